@@ -9,8 +9,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 import minigraph.compat.v1 as tf
-from minigraph.core import nest
 from minigraph.observe import Hook, Recording, record
+from minigraph.support import nest
 
 # For each count: the name of the mistake, what the learner did, and to what.
 _EXCESSES = {

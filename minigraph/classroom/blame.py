@@ -1,6 +1,5 @@
 """Tells the learner's lines from the check's, in a traceback and in the engine's messages."""
 
-import linecache
 import os
 import re
 import sys
@@ -9,7 +8,13 @@ import traceback
 from types import FrameType, ModuleType
 
 from minigraph.classroom.attempt import Attempt
-from minigraph.core.errors import Location, describe_location, quote_location, user_location
+from minigraph.support.locations import (
+    Location,
+    describe_location,
+    quote_location,
+    source_at,
+    user_location,
+)
 
 CHECKS_PACKAGE = "_minigraph_course_"  # How the names of a course's modules begin.
 _LIBRARIES = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib")), "<frozen")
@@ -29,7 +34,7 @@ def learner_steps(error: BaseException) -> list[Location]:
 def learner_lines(error: BaseException) -> list[tuple[str, str]]:
     """The last of those steps, as (where, source)."""
     last = list(dict.fromkeys(reversed(learner_steps(error))))[:3]  # A recursion repeats its lines.
-    return [(describe_location(*step), linecache.getline(*step).strip()) for step in last[::-1]]
+    return [(describe_location(*step), source_at(*step)) for step in last[::-1]]
 
 
 def check_line(error: BaseException) -> str:
@@ -44,7 +49,7 @@ def check_line(error: BaseException) -> str:
 
 def in_full(location: Location) -> str:
     """For the teacher, whose exercises and answers may be in files of the same name."""
-    return f"{location[0]}, line {location[1]}: {linecache.getline(*location).strip()}"
+    return f"{location[0]}, line {location[1]}: {source_at(*location)}"
 
 
 def is_the_checks_fault(error: BaseException) -> bool:

@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 
 from minigraph.classroom.blame import learner_lines, learner_steps
 from minigraph.classroom.verdict import NOT_ATTEMPTED, WRONG_NAME, Verdict
-from minigraph.core.errors import Location
+from minigraph.support.locations import Location
 
 _RAISE = "`raise NotImplementedError()`"
 _ALIKE = 0.8  # One slip in a name of five letters.

@@ -12,7 +12,6 @@ from minigraph.core import (
     errors,
     factories,
     graph,
-    nest,
     operation,
     session,
     shapes,
@@ -45,6 +44,7 @@ from minigraph.ops import (
     variable_scope,
     variables,
 )
+from minigraph.support import nest
 from minigraph.tracing import function, spec
 from minigraph.train import checkpoints, gradients, layers, optimizers, saver, schedule, summary
 

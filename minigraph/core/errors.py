@@ -1,54 +1,8 @@
 """Errors that say which node failed, which line of yours made it, and what to do."""
 
-import contextlib
-import linecache
-import os
-import sys
-from types import FrameType
 from typing import Any
 
-import numpy as np
-
-Location = tuple[str, int]
-# A call can pass through NumPy's or contextlib's decorators on its way from the user to us.
-_NOT_THE_USERS = (
-    os.path.dirname(os.path.dirname(__file__)) + os.sep,
-    os.path.dirname(np.__file__) + os.sep,
-    contextlib.contextmanager.__code__.co_filename,
-)
-
-
-def user_location() -> Location:
-    """The file and line of the nearest caller that is not part of minigraph."""
-    frame: FrameType = sys._getframe(1)
-    while frame.f_code.co_filename.startswith(_NOT_THE_USERS) and frame.f_back:
-        frame = frame.f_back
-    return frame.f_code.co_filename, frame.f_lineno
-
-
-def describe_location(filename: str, lineno: int) -> str:
-    """For example "train.py, line 7" or, in a notebook, "Cell In[3], line 2"."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    cell = shell.compile.format_code_name(filename) if shell else None
-    return f"{' '.join(cell) if cell else os.path.basename(filename)}, line {lineno}"
-
-
-class Located:
-    """Something that a line of the user's program made."""
-
-    __slots__ = ()
-    location: Location
-
-    filename = property(lambda self: self.location[0])
-    lineno = property(lambda self: self.location[1])
-    where = property(lambda self: describe_location(*self.location))
-    source_line = property(lambda self: linecache.getline(*self.location).strip())
-
-
-def quote_location(location: Location) -> str:
-    """A location followed by the code that stands there."""
-    code = linecache.getline(*location).strip()
-    return describe_location(*location) + (f": {code}" if code else "")
+from minigraph.support.locations import quote_location
 
 
 def explain(problem: str, op: Any, advice: str) -> str:

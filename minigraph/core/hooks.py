@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import Any, Self
 
-from minigraph.core.errors import user_location
+from minigraph.support.locations import user_location
 
 
 class Hook:
@@ -100,7 +100,7 @@ class Call:
 
     def __init__(self, session: Any, graph: Any, fetches: Any) -> None:
         self.session, self.graph, self.fetches = session, graph, fetches
-        self.location = user_location()
+        self.location = user_location(ours=2)
         self.feeds: dict[Any, Any] = {}
         self.plan: Any = None
         self.result: Any = None

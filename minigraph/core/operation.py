@@ -6,8 +6,9 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from minigraph.core.context import run_in_default_session
-from minigraph.core.errors import Located, explain, user_location
+from minigraph.core.errors import explain
 from minigraph.core.tensor import Tensor
+from minigraph.support.locations import Located, user_location
 
 if TYPE_CHECKING:
     from minigraph.core.graph import Graph
@@ -73,7 +74,7 @@ class Operation(Located):
         self.name = name
         self.inputs = inputs
         self.attrs = attrs
-        self.location = user_location()
+        self.location = user_location(ours=2)
         self.control_inputs = graph.control_inputs  # these must run first, but hand nothing over
         self.device = graph.device_name
         self.body = graph.body

@@ -6,8 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 
-from minigraph.core import context, hooks, nest
-from minigraph.core.errors import explain, quote_location, user_location
+from minigraph.core import context, hooks
+from minigraph.core.errors import explain
 from minigraph.core.factories import ConfigProto, SessionOptions, new_session
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.hooks import Call, emit, listeners
@@ -15,6 +15,8 @@ from minigraph.core.operation import Operation
 from minigraph.core.plan import Fetch
 from minigraph.core.tensor import Handle, Tensor
 from minigraph.core.values import fed_value, result_value
+from minigraph.support import nest
+from minigraph.support.locations import quote_location, user_location
 
 
 class Session:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core import dtypes, nest
+from minigraph.core import dtypes
 from minigraph.core.dtypes import as_dtype
 from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import merge
@@ -20,6 +20,7 @@ from minigraph.ops.eager import EagerTensor
 from minigraph.ops.effects import call_python
 from minigraph.ops.literals import to_array
 from minigraph.ops.random import new_generator, seed_for
+from minigraph.support import nest
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from minigraph.core import dtypes, nest
+from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.errors import FailedPreconditionError, OutOfRangeError, explain
 from minigraph.core.executor import execute
@@ -16,6 +16,7 @@ from minigraph.data.streams import Element, Stream
 from minigraph.ops.definition import Definition
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.rules import no_outputs
+from minigraph.support import nest
 
 if TYPE_CHECKING:
     from minigraph.data.dataset import Dataset

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import linecache
 from html import escape
 from typing import TYPE_CHECKING
 
-from minigraph.core.errors import Location, describe_location
 from minigraph.draw import assets
 from minigraph.draw.page import to_html
 from minigraph.draw.text import plural, shorten
 from minigraph.observe.doctor.advice import WAYS
+from minigraph.support.locations import Location, describe_location, source_at
 
 if TYPE_CHECKING:
     from minigraph.observe import Diagnosis, Finding, Recording
@@ -83,7 +82,7 @@ def _card(finding: Finding) -> str:
 
 
 def _quote(location: Location) -> str:
-    code = shorten(linecache.getline(*location).strip(), 200)
+    code = shorten(source_at(*location), 200)
     return f"<span>{escape(describe_location(*location))}</span><code>{escape(code)}</code>"
 
 

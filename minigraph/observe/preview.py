@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from minigraph.core import nest
 from minigraph.core.values import Cell
+from minigraph.support import nest
 
 ELEMENTS_KEPT = 6
 BYTES_KEPT = 60

@@ -7,7 +7,6 @@ from time import perf_counter
 from typing import Any, ClassVar, NamedTuple, Self
 from weakref import WeakKeyDictionary, WeakSet
 
-from minigraph.core.errors import Location, user_location
 from minigraph.core.graph import Graph
 from minigraph.core.hooks import Call, Hook
 from minigraph.core.operation import Operation
@@ -19,6 +18,7 @@ from minigraph.observe.outline import Outline
 from minigraph.observe.run import Run
 from minigraph.observe.steps import StepRecorder
 from minigraph.observe.under_way import UnderWay
+from minigraph.support.locations import Location, user_location
 
 # What a recording may keep, in units of roughly 300 bytes.
 BUDGET = 60_000

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from minigraph.core import nest
-from minigraph.core.errors import Located, user_location
 from minigraph.core.graph import Graph
 from minigraph.core.operation import Body, Operation
 from minigraph.core.plan import prune
@@ -15,6 +13,8 @@ from minigraph.core.tensor import Tensor
 from minigraph.observe.outline import Outline, producer
 from minigraph.observe.preview import Preview, previews
 from minigraph.observe.steps import Step
+from minigraph.support import nest
+from minigraph.support.locations import Located, user_location
 
 _NAMES_IN_A_PATH = 7
 _NO_PLAN = Outline((), (), [])

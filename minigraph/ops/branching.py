@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core import dtypes, nest
+from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.graph import get_default_graph
 from minigraph.core.operation import Body, Operation
@@ -16,6 +16,7 @@ from minigraph.ops import arithmetic, backprop, bodies, creation, effects, reduc
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.definition import Definition
 from minigraph.ops.rules import Spec
+from minigraph.support import nest
 
 
 def output_sources(body: Body) -> dict[int, Tensor]:

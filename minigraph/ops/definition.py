@@ -16,13 +16,14 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.context import defaults
 from minigraph.core.dtypes import DType
-from minigraph.core.errors import InvalidArgumentError, quote_location, user_location
+from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.graph import Graph
 from minigraph.core.operation import OpDef
 from minigraph.core.tensor import Tensor, builders
 from minigraph.ops.convert import Value, captured, graph_for, shared_dtype, to_tensor
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.literals import NO_CONVERSION
+from minigraph.support.locations import quote_location, user_location
 
 FLOATS = (dtypes.float16, dtypes.float32, dtypes.float64)
 SIGNED = (*FLOATS, dtypes.int8, dtypes.int16, dtypes.int32, dtypes.int64)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core import dtypes, nest
+from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.errors import InvalidArgumentError, OpError, OutOfRangeError, UnknownError
@@ -18,6 +18,7 @@ from minigraph.ops import logic, reductions
 from minigraph.ops.convert import Value, op_scope
 from minigraph.ops.definition import Definition
 from minigraph.ops.rules import like_first, no_outputs
+from minigraph.support import nest
 
 NO_OP = Definition("NoOp", "", lambda: None, no_outputs)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core import dtypes, nest
+from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.errors import explain
 from minigraph.core.graph import get_default_graph
@@ -18,6 +18,7 @@ from minigraph.ops.bodies import Runner, add_owner, as_tensors, building, captur
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.definition import Definition
 from minigraph.ops.rules import Spec, require_rank
+from minigraph.support import nest
 
 
 def _no_gradient(*_: Any, bodies: tuple[Body, ...], **__: Any) -> None:

@@ -6,7 +6,6 @@ from typing import Any
 
 from minigraph.core.context import defaults, executing_eagerly
 from minigraph.core.dtypes import DType, as_dtype
-from minigraph.core.errors import user_location
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.operation import Operation
 from minigraph.core.shapes import TensorShape
@@ -17,6 +16,7 @@ from minigraph.ops.assigns import INITIALIZED_VALUE, READ, VARIABLE, assign, ass
 from minigraph.ops.convert import Value, convert_to_tensor, init_scope, operands_in
 from minigraph.ops.eager import EagerTensor, Reference, describe
 from minigraph.ops.rules import is_fully_known
+from minigraph.support.locations import user_location
 
 
 class GraphKeys:

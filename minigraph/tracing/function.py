@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core import nest
-from minigraph.core.errors import quote_location
 from minigraph.core.hooks import emit, listeners
 from minigraph.core.tensor import Tensor
 from minigraph.ops.convert import convert_to_tensor
 from minigraph.ops.variables import Variable
+from minigraph.support import nest
+from minigraph.support.locations import quote_location
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
 

@@ -8,9 +8,9 @@ from typing import Any, cast
 
 import numpy as np
 
-from minigraph.core import hooks, nest
+from minigraph.core import hooks
 from minigraph.core.context import defaults, executing_eagerly
-from minigraph.core.errors import Location, explain
+from minigraph.core.errors import explain
 from minigraph.core.executor import execute
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.hooks import Call
@@ -23,6 +23,8 @@ from minigraph.ops.creation import PLACEHOLDER, identity
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.effects import control_dependencies
 from minigraph.ops.replay import replay
+from minigraph.support import nest
+from minigraph.support.locations import Location
 from minigraph.tracing.spec import TensorSpec
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any, Self
 
-from minigraph.core import nest
 from minigraph.core.context import defaults, executing_eagerly, pushed
 from minigraph.core.graph import get_default_graph
 from minigraph.core.plan import prune
@@ -12,6 +11,7 @@ from minigraph.core.tensor import Operand, Tensor
 from minigraph.ops import creation
 from minigraph.ops.backprop import backpropagate
 from minigraph.ops.convert import Value, captured, convert_to_tensor, graph_for, op_scope
+from minigraph.support import nest
 
 
 def gradients(

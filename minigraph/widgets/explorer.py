@@ -8,13 +8,13 @@ from typing import Any
 
 import traitlets
 
-from minigraph.core import nest
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.operation import Operation
 from minigraph.core.session import Session, resolve, resolve_feeds
 from minigraph.draw import assets, viewer_data
 from minigraph.draw.grouping import check_graph
 from minigraph.observe import Run, plan_run, record
+from minigraph.support import nest
 from minigraph.widgets import feed_text
 from minigraph.widgets.feed_text import Typed
 from minigraph.widgets.viewer import Checked, Viewer

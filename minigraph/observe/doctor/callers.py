@@ -1,24 +1,18 @@
 """The user's calls that led to the present moment."""
 
-import contextlib
 import itertools
-import os
 import sys
 from types import FrameType, ModuleType
 from typing import NamedTuple
 
-from minigraph import core
-from minigraph.core.errors import Location
-
-# Python's `with` machinery stands between a user's line and some of ours.
-_NOT_THE_USERS = (os.path.dirname(core.__path__[0]) + os.sep, contextlib.__file__)
+from minigraph.support.locations import NOT_THE_USERS, Location, location_of
 
 
 def _user_frames(most: int) -> list[FrameType]:
     frames: list[FrameType] = []
     frame: FrameType | None = sys._getframe(2)
     while frame and len(frames) < most:
-        if not frame.f_code.co_filename.startswith(_NOT_THE_USERS):
+        if not frame.f_code.co_filename.startswith(NOT_THE_USERS):
             frames.append(frame)
         frame = frame.f_back
     return frames
@@ -26,13 +20,7 @@ def _user_frames(most: int) -> list[FrameType]:
 
 def calling_lines(most: int) -> tuple[Location, ...]:
     """Innermost first. They are the same again only if the program has gone round a loop."""
-    return tuple([(frame.f_code.co_filename, frame.f_lineno) for frame in _user_frames(most)])
-
-
-def calling_line() -> Location | None:
-    for frame in _user_frames(1):
-        return frame.f_code.co_filename, frame.f_lineno
-    return None
+    return tuple(map(location_of, _user_frames(most)))
 
 
 class CallSite(NamedTuple):

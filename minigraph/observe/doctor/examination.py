@@ -5,10 +5,9 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from minigraph.core.context import defaults
-from minigraph.core.errors import Location, OutOfRangeError
+from minigraph.core.errors import OutOfRangeError
 from minigraph.core.graph import Graph
 from minigraph.core.operation import Operation
-from minigraph.observe.doctor.callers import calling_line
 from minigraph.observe.doctor.finding import Finding
 from minigraph.observe.doctor.notes import GraphNotes, PlanNotes, SessionNotes
 from minigraph.observe.doctor.rules import (
@@ -22,6 +21,7 @@ from minigraph.observe.doctor.rules import (
     tiny_runs,
 )
 from minigraph.observe.under_way import UnderWay
+from minigraph.support.locations import Location, user_location
 
 # Hooks hear when a node or a session has been made, not when making it began. It is charged the
 # time since the event before, up to this much: more than that was the program's other work.
@@ -67,7 +67,7 @@ class Examination:
 
     def saw_graph(self, graph: Graph) -> None:
         seconds = min(self._lap(perf_counter()), _LONGEST_SET_UP)
-        notes = self._graph_notes[graph] = GraphNotes(calling_line())
+        notes = self._graph_notes[graph] = GraphNotes(user_location(ours=4))
         notes.set_up_seconds, notes.began = seconds, self.seconds
         self._last_event = perf_counter()
 
@@ -88,7 +88,7 @@ class Examination:
 
     def saw_session(self, session: Any) -> None:
         seconds = min(self._lap(perf_counter()), _LONGEST_SET_UP)
-        notes = self._new_notes(session, calling_line())
+        notes = self._new_notes(session, user_location(ours=4))
         notes.set_up_seconds = seconds
         if not notes.graph.runs:
             notes.graph.set_up_seconds += seconds

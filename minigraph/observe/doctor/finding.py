@@ -1,11 +1,10 @@
 """One mistake, with the evidence for it."""
 
-import linecache
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from minigraph.core.errors import Location, describe_location
+from minigraph.support.locations import Location, describe_location, source_at
 
 # How often something must happen to be a habit. Fewer times are "a few", and healthy.
 MANY = 10
@@ -51,7 +50,7 @@ class Finding:
 
     @property
     def source_line(self) -> str:
-        return linecache.getline(self.filename, self.lineno).strip()
+        return source_at(self.filename, self.lineno)
 
     @property
     def cost(self) -> str:

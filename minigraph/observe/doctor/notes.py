@@ -6,9 +6,9 @@ Notes on a graph must hold none of its operations, or the graph could never be f
 import itertools
 from typing import Any
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Operation
 from minigraph.observe.outline import Outline
+from minigraph.support.locations import Location
 
 # These hand a value on and compute nothing.
 _FREE = frozenset(

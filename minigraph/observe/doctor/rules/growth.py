@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Operation
 from minigraph.observe.doctor.callers import calling_lines
 from minigraph.observe.doctor.finding import MANY, Finding, Sketch, counted, overlapping
 from minigraph.observe.doctor.notes import GraphNotes, SessionNotes, initialises
 from minigraph.observe.run import Run
+from minigraph.support.locations import Location
 
 _CALLERS = 3
 _RUNS_PER_RESTART = 5

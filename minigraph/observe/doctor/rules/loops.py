@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Body, Operation
 from minigraph.core.tensor import Tensor
 from minigraph.observe.doctor.finding import Finding, Sketch
 from minigraph.observe.doctor.notes import PlanNotes
 from minigraph.observe.outline import needed_in
 from minigraph.observe.run import Run
+from minigraph.support.locations import Location
 
 _MANY_ITEMS = 20
 _LARGE_ITEM = 10_000  # values: an item this large is vectorised work already

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Operation
 from minigraph.observe.doctor.finding import Finding, Sketch, connected, counted
 from minigraph.observe.doctor.notes import GraphNotes, PlanNotes, restores, sets_up
+from minigraph.support.locations import Location
 
 _ASSIGNING = Sketch(
     "tf.assign(w, 5.0)       # only adds a node\nsess.run(w)             # the old value",

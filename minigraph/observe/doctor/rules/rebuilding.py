@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Operation
 from minigraph.observe.doctor.finding import MANY, Finding, Sketch
 from minigraph.observe.doctor.notes import GraphNotes
+from minigraph.support.locations import Location
 
 # A graph that runs more often has earned its building, like one fold of a cross-validation.
 FEW_RUNS = 10

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from minigraph.core.errors import Location
 from minigraph.observe.doctor.finding import MANY, Finding, Sketch
 from minigraph.observe.doctor.notes import GraphNotes
+from minigraph.support.locations import Location
 
 _CALLS_THAT_EARN_A_TRACE = 10
 _TOO_MANY_FOR_ANY_CALLS = 50

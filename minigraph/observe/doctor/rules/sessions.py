@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from minigraph.core.errors import Location
 from minigraph.observe.doctor.finding import MANY, Finding, Sketch
 from minigraph.observe.doctor.notes import SessionNotes
+from minigraph.support.locations import Location
 
 # Enough to initialise, restore, run and save.
 FEW_RUNS = 5

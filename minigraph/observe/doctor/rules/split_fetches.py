@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.core.errors import Location
 from minigraph.core.tensor import Tensor
 from minigraph.observe.doctor.finding import MANY, Finding, Sketch, connected, counted
 from minigraph.observe.doctor.notes import PlanNotes, SessionNotes
 from minigraph.observe.run import Run
+from minigraph.support.locations import Location
 
 _MUCH_WORK = 50  # operations repeated, however few the runs
 _STEPS_BETWEEN = 2  # with more training steps between them, the pairs are a look now and then

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from minigraph.core.errors import Location
 from minigraph.core.operation import Operation
 from minigraph.core.tensor import Tensor
 from minigraph.core.values import Cell
@@ -15,6 +14,7 @@ from minigraph.observe.doctor.finding import Finding, Sketch, counted, overlappi
 from minigraph.observe.doctor.notes import PlanNotes, SessionNotes
 from minigraph.observe.preview import Preview
 from minigraph.observe.run import Run
+from minigraph.support.locations import Location
 
 _MANY_RUNS = 100
 _A_BATCH = 20  # runs in a row, with no variable changed between them

@@ -1,0 +1,1 @@
+"""Plain Python helpers that know nothing of graphs: nested structures, and lines of source."""

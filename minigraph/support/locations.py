@@ -1,0 +1,79 @@
+"""Which line of the user's program is running, and how to show it to them."""
+
+import contextlib
+import linecache
+import os
+import sys
+from types import CodeType, FrameType
+
+import numpy as np
+
+Location = tuple[str, int]
+# A call can pass through NumPy's or contextlib's decorators on its way from the user to us.
+NOT_THE_USERS = (
+    os.path.dirname(os.path.dirname(__file__)) + os.sep,
+    os.path.dirname(np.__file__) + os.sep,
+    contextlib.contextmanager.__code__.co_filename,
+)
+PLACES_KEPT = 5_000
+# Holding on to the code keeps its id from being given to other code.
+_known: dict[tuple[int, int], tuple[Location, CodeType]] = {}
+
+
+def location_of(frame: FrameType) -> Location:
+    """Where `frame` has got to.
+
+    Python counts from the top of the function or file each time it is asked for `f_lineno`. At
+    line 300 of a script that takes longer than several runs, so each place is asked for once.
+    """
+    code = frame.f_code
+    place = id(code), frame.f_lasti
+    known = _known.get(place)
+    if known is None:
+        if len(_known) >= PLACES_KEPT:
+            _known.clear()
+        known = _known[place] = (code.co_filename, frame.f_lineno), code
+    return known[0]
+
+
+def user_location(ours: int = 1) -> Location:
+    """The file and line of the nearest caller that is not part of minigraph.
+
+    Looking at a caller takes time, so say how many of them are certain to be `ours`.
+    """
+    try:
+        frame = sys._getframe(ours + 1)
+    except ValueError:  # no Python code called us: `atexit` did, for example
+        frame = sys._getframe(1)
+    while frame.f_code.co_filename.startswith(NOT_THE_USERS) and frame.f_back:
+        frame = frame.f_back
+    return location_of(frame)
+
+
+def describe_location(filename: str, lineno: int) -> str:
+    """For example "train.py, line 7" or, in a notebook, "Cell In[3], line 2"."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    cell = shell.compile.format_code_name(filename) if shell else None
+    return f"{' '.join(cell) if cell else os.path.basename(filename)}, line {lineno}"
+
+
+def source_at(filename: str, lineno: int) -> str:
+    return linecache.getline(filename, lineno).strip()
+
+
+def quote_location(location: Location) -> str:
+    """A location followed by the code that stands there."""
+    code = source_at(*location)
+    return describe_location(*location) + (f": {code}" if code else "")
+
+
+class Located:
+    """Something that a line of the user's program made."""
+
+    __slots__ = ()
+    location: Location
+
+    filename = property(lambda self: self.location[0])
+    lineno = property(lambda self: self.location[1])
+    where = property(lambda self: describe_location(*self.location))
+    source_line = property(lambda self: source_at(*self.location))

@@ -1,0 +1,37 @@
+"""The user's line: right, remembered, and remembered within bounds."""
+
+import subprocess
+import sys
+
+from minigraph.support import locations
+from minigraph.support.locations import user_location
+
+
+def here():
+    return user_location()
+
+
+def test_a_place_is_looked_up_once():
+    first, second = (here() for _ in range(2))
+    assert first is second
+    assert first == (__file__, test_a_place_is_looked_up_once.__code__.co_firstlineno + 1)
+
+
+def test_code_that_is_gone_leaves_its_place_to_no_other(monkeypatch):
+    monkeypatch.setattr(locations, "PLACES_KEPT", 50)
+    for line in range(1, 200):
+        code = compile("\n" * (line - 1) + "here()", f"cell{line}", "eval")
+        assert eval(code) == (f"cell{line}", line)
+        assert len(locations._known) <= 50
+
+
+def test_a_watched_run_needs_no_python_caller():
+    program = (
+        "import atexit, minigraph.compat.v1 as tf, minigraph.observe as observe\n"
+        "tf.disable_v2_behavior()\n"
+        "recording = observe.record().start()\n"
+        "atexit.register(lambda: print(recording.runs[0].result))\n"
+        "atexit.register(tf.Session().run, tf.constant(7))\n"
+    )
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("7\n", "")
