@@ -1,4 +1,4 @@
-"""A list that stays small: it keeps the first and the latest items, and counts the rest."""
+"""A list that stays small: it keeps the first items and the latest."""
 
 from collections import deque
 from typing import Generic, TypeVar
@@ -10,7 +10,6 @@ class Bounded(Generic[Item]):
     """Each item has a weight. A third of the budget goes to the first, the rest to the latest."""
 
     def __init__(self, budget: int) -> None:
-        self.dropped = 0
         self._first: list[Item] = []
         self._latest: deque[Item] = deque()
         self._weights: deque[int] = deque()
@@ -27,7 +26,6 @@ class Bounded(Generic[Item]):
         while self._room_at_end < 0 and len(self._latest) > 1:
             self._latest.popleft()
             self._room_at_end += self._weights.popleft()
-            self.dropped += 1
 
     def items(self) -> list[Item]:
         return self._first + list(self._latest)

@@ -1,7 +1,7 @@
 """A glimpse of a value, small enough to keep for every step of a run."""
 
 import math
-from functools import cache, lru_cache, partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,18 +61,6 @@ def _name_of(dtype: Any) -> str:
     return dtype.name
 
 
-class _Start:
-    """The start of a large array."""
-
-    __slots__ = ("dtype", "flat", "shape")
-
-    def __init__(self, array: np.ndarray) -> None:
-        self.dtype, self.shape = array.dtype, array.shape
-        # `ravel` is quicker than `flat`, unless it has to copy.
-        elements = array.ravel() if array.flags.c_contiguous else array.flat
-        self.flat = elements[:ELEMENTS_KEPT].copy()
-
-
 def hold(value: Any) -> Any:
     """What `previews` needs of a nest of values, safe from later changes to them.
 
@@ -80,26 +68,20 @@ def hold(value: Any) -> Any:
     """
     kind = type(value)
     if kind is np.ndarray and not value.dtype.hasobject:
-        return value.copy() if value.size <= _SMALL else _Start(value)
+        if value.size <= _SMALL:
+            return value.copy()
+        return partial(_preview_from_start, value.flat[:ELEMENTS_KEPT], value.shape)
     if value is None or isinstance(value, np.generic):
         return value
     if kind is list:
-        return list(map(hold, value))
+        return [hold(each) for each in value]
     if isinstance(value, list | tuple | dict):
         return nest.map_leaves(hold, value)
     return partial(preview, preview(value))  # a bare Preview is a tuple, and would pass for a nest
 
 
-def hold_lightly(value: Any) -> Any:
-    """Like `hold`, but of a large array it keeps the dtype and the shape alone."""
-    if type(value) is np.ndarray and value.size > _SMALL and not value.dtype.hasobject:
-        return _shape_alone(value.dtype, value.shape)
-    return hold(value)
-
-
-@lru_cache(256)
-def _shape_alone(dtype: Any, shape: tuple[int, ...]) -> Any:
-    return partial(Preview, _name_of(dtype), shape, ())
+def _preview_from_start(start: np.ndarray, shape: tuple[int, ...]) -> Preview:
+    return Preview(_name_of(start.dtype), shape, tuple(start.tolist()))
 
 
 def previews(held: Any) -> Any:

@@ -1,29 +1,27 @@
 """A hook that turns the engine's events into plain records. Counts are exact, details bounded."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any, ClassVar, NamedTuple, Self
-from weakref import WeakKeyDictionary, WeakSet
+from typing import Any, ClassVar, Self
+from weakref import WeakKeyDictionary
 
 from minigraph.core.graph import Graph
 from minigraph.core.hooks import Call, Hook
 from minigraph.core.operation import Operation
 from minigraph.core.plan import Plan
-from minigraph.observe.bounded import Bounded
+from minigraph.observe.archive import Archive, Stretch, Trace
 from minigraph.observe.doctor.examination import Examination
 from minigraph.observe.doctor.notes import PlanNotes
 from minigraph.observe.outline import Outline
+from minigraph.observe.repeats import Routine, can_be_repeated
 from minigraph.observe.run import Run
 from minigraph.observe.steps import StepRecorder
 from minigraph.observe.under_way import UnderWay
 from minigraph.support.locations import Location, user_location
 
-# What a recording may keep, in units of roughly 300 bytes.
-BUDGET = 60_000
-# More than their size: each one that is kept gives the garbage collector much to go through.
-_A_PLAN, _A_GRAPH = 30, 150
 PLANS_FOLLOWED_PER_LINE = 25
 
 
@@ -40,28 +38,6 @@ class Counts:
     traces: int = 0
 
 
-@dataclass(slots=True)
-class Stretch:
-    """Consecutive runs that did the same, with the first of them standing for all."""
-
-    run: Run
-    count: int
-    seconds: float
-
-    @property
-    def first_index(self) -> int:
-        return self.run.index
-
-
-class Trace(NamedTuple):
-    """A `tf.function` traced into `graph` by the call at `filename` and `lineno`."""
-
-    name: str
-    graph: Graph
-    filename: str
-    lineno: int
-
-
 class _PerThread(threading.local):
     def __init__(self) -> None:
         self.under_way: list[UnderWay] = []  # innermost last
@@ -75,16 +51,12 @@ class Recording(Hook):
     def __init__(self, detail: int = 20) -> None:
         self.detail = detail
         self.counts = Counts()
-        self.examination = Examination()
-        self._runs: Bounded[Run] = Bounded(BUDGET)
-        self._timeline: Bounded[Stretch] = Bounded(BUDGET)
-        self._traces: Bounded[Trace] = Bounded(BUDGET)
-        self._last_stretch: Stretch | None = None
+        self._examination, self._archive = Examination(), Archive()
+        self._routine: Routine | None = None
         self._plan_notes: WeakKeyDictionary[Plan, PlanNotes] = WeakKeyDictionary()
         self._followed: dict[Location, int] = {}
-        self._graphs_seen: WeakSet[Graph] = WeakSet()
         self._subscribers: list[Callable[[], None]] = []
-        self._thread, self.lock = _PerThread(), threading.RLock()
+        self._thread, self._lock = _PerThread(), threading.RLock()
 
     def start(self) -> Self:
         """Record from now on, across cells. This stops the last recording started this way."""
@@ -101,31 +73,41 @@ class Recording(Hook):
             if unfinished.stepper:
                 unfinished.stepper.stop()
         self._thread.under_way.clear()
+        with self._lock:
+            self._book_repeats()
 
     def __exit__(self, kind: Any = None, error: Any = None, *_: object) -> None:
         failure = error.code if isinstance(error, SystemExit) else kind
-        self.examination.was_cut_short = bool(failure)
+        self._examination.was_cut_short = bool(failure)
         self.stop()
+
+    @contextmanager
+    def examined(self) -> Iterator[Examination]:
+        """The doctor's counts, up to date. No other thread adds to the recording meanwhile."""
+        with self._lock:
+            self._book_repeats()
+            yield self._examination
 
     @property
     def runs(self) -> list[Run]:
         """The first runs and the latest. `dropped` says how many between them are not kept."""
-        with self.lock:
-            return self._runs.items()
+        with self.examined():
+            return [run for some in self._archive.runs.items() for run in some]
 
     @property
     def dropped(self) -> int:
-        return self._runs.dropped
+        with self.examined():
+            return self.counts.runs - sum(map(len, self._archive.runs.items()))
 
     @property
     def timeline(self) -> list[Stretch]:
-        with self.lock:
-            return self._timeline.items()
+        with self.examined():
+            return self._archive.timeline.items()
 
     @property
     def traces(self) -> list[Trace]:
-        with self.lock:
-            return self._traces.items()
+        with self._lock:
+            return self._archive.traces.items()
 
     @property
     def graphs(self) -> list[Graph]:
@@ -139,51 +121,57 @@ class Recording(Hook):
         self._subscribers = [each for each in self._subscribers if each != callback]
 
     def on_graph_created(self, graph: Graph) -> None:
-        with self.lock:
+        with self._lock:
+            self._book_repeats()
             self.counts.graphs += 1
-            self.examination.saw_graph(graph)
+            self._examination.saw_graph(graph, user_location(ours=3))
 
     def on_op_created(self, op: Operation) -> None:
-        with self.lock:
+        with self._lock:
+            self._book_repeats()
             self.counts.ops_built += 1
-            self.examination.saw_op(op)
+            self._examination.saw_op(op)
 
     def on_session_created(self, session: Any) -> None:
-        with self.lock:
+        with self._lock:
+            self._book_repeats()
             self.counts.sessions += 1
-            self.examination.saw_session(session)
+            self._examination.saw_session(session, user_location(ours=3))
 
     def on_trace(self, function: Any, graph: Any) -> None:
         location = user_location()
-        with self.lock:
+        with self._lock:
+            self._book_repeats()
             self.counts.traces += 1
-            self.examination.saw_trace(function, graph, location)
-            self._traces.append(Trace(graph.name, graph, *location), _A_PLAN + _size_of(graph))
+            self._examination.saw_trace(function, graph, location)
+            self._archive.add_trace(Trace(graph.name, graph, *location))
 
     def on_run_start(self, call: Call) -> None:
         self._thread.under_way.append(UnderWay(call))
 
     def on_plan(self, plan: Plan, reused: bool) -> None:
-        now, under_way = perf_counter(), self._thread.under_way
+        under_way = self._thread.under_way
         if not under_way:  # the recording began in the middle of a run on another thread
             return
         current = under_way[-1]
-        notes = self._plan_notes.get(plan)
-        if notes is None:
-            notes = PlanNotes(Outline(plan.fetches, plan.fed, plan.ops))
-            notes = self._plan_notes.setdefault(plan, notes)  # another thread may have been first
-        run = current.run
-        current.plan, run.outline, run.plan_reused = notes, notes.outline, reused
         if not reused:
-            current.planning = now - current.start
-        if notes.outline.runs < self.detail:
-            if self._may_follow(run):
-                current.stepper = StepRecorder(current.call, under_way).start()
+            current.planning = perf_counter() - current.start
+        current.plan = self._plan_notes.get(plan) or self._new_notes(plan)
+        if current.plan.outline.runs < self.detail and self._may_follow(current.call.location):
+            now = perf_counter()
+            current.stepper = StepRecorder(current.call, under_way).start()
             current.start += perf_counter() - now  # our own time is not the run's
 
-    def _may_follow(self, run: Run) -> bool:
+    def _new_notes(self, plan: Plan) -> PlanNotes:
+        now = perf_counter()
+        notes = PlanNotes(Outline(plan.fetches, plan.fed, plan.ops))
+        notes = self._plan_notes.setdefault(plan, notes)  # another thread may have been first
+        self._thread.under_way[-1].start += perf_counter() - now
+        return notes
+
+    def _may_follow(self, line: Location) -> bool:
         """A line that makes a new plan for every run must not be slowed down for ever."""
-        followed = self._followed[run.location] = self._followed.get(run.location, 0) + 1
+        followed = self._followed[line] = self._followed.get(line, 0) + 1
         return followed <= self.detail * PLANS_FOLLOWED_PER_LINE
 
     def on_plan_end(self, plan: Plan, done: int) -> None:
@@ -194,74 +182,40 @@ class Recording(Hook):
         now, under_way = perf_counter(), self._thread.under_way
         # Ctrl-C inside a hook can leave a run behind that never reported its end.
         while under_way:
-            current = under_way.pop()
-            if current.stepper:
-                current.stepper.stop()
-            if current.call is call:
-                current.finish(now)
-                with self.lock:
-                    self._keep(current)
+            ended = under_way.pop()
+            if ended.stepper:
+                ended.stepper.stop()
+            if ended.call is call:
+                with self._lock:
+                    if not (self._routine and self._routine.take(ended, now)):
+                        self._book(ended, now)
+                    self.counts.runs += 1
+                    self.counts.ops_executed += ended.executed
                 break
         for callback in self._subscribers:
             callback()
 
-    def _keep(self, ended: UnderWay) -> None:
-        run, counts = ended.run, self.counts
-        run.index = counts.runs
-        counts.runs += 1
-        counts.ops_executed += ended.executed
+    def _book(self, ended: UnderWay, now: float) -> None:
+        self._book_repeats()
+        run = ended.as_run(self.counts.runs, now)
         if ended.plan:
             run.outline.runs += 1
-            counts.plans += not run.plan_reused
-        weight = 1 + len(run.held) // 2 + len(run.outline.fetches)
-        if run.outline.runs <= 1 or ended.stepper or run.bodies or run.error is not None:
-            weight += self._extra_weight(ended)
-        self._runs.append(run, weight)
-        last = self._last_stretch
-        if last and last.run.outline is run.outline and _went_the_same_way(last.run, run):
-            last.count += 1
-            last.seconds += run.seconds
-        else:
-            self._last_stretch = Stretch(run, 1, run.seconds)
-            self._timeline.append(self._last_stretch, weight)
-        self.examination.saw_run(ended)
+            self.counts.plans += not run.plan_reused
+        did_the_same = self._archive.add_run(run, ended)
+        self._examination.saw_run(run, ended)
+        if did_the_same and can_be_repeated(run):
+            self._routine = Routine(ended, run)
 
-    def _extra_weight(self, ended: UnderWay) -> int:
-        """What keeping this run keeps in memory that earlier runs do not."""
-        run = ended.run
-        weight = len(run.bodies or ())
-        if ended.stepper:
-            weight += 2 * len(run.steps) + len(run.op_seconds) // 3
-        if run.error:  # its traceback holds on to the feeds
-            fed_bytes = sum(getattr(value, "nbytes", 0) for value in ended.call.feeds.values())
-            weight += 15 + fed_bytes // 300
-        if run.outline.runs <= 1:
-            weight += _A_PLAN + len(run.outline.ops) // 30
-            if run.graph not in self._graphs_seen:
-                self._graphs_seen.add(run.graph)
-                size = _size_of(run.graph)
-                # A few large graphs are the user's to keep, and must not use up the budget.
-                weight += _A_GRAPH + (
-                    size if len(self._graphs_seen) > 3 else min(size, BUDGET // 10)
-                )
-        return weight
+    def _book_repeats(self) -> None:
+        """Whatever else happens ends the routine, so that the books stay in order."""
+        routine, self._routine = self._routine, None
+        if routine and routine.repeats:
+            routine.plan.outline.runs += len(routine.repeats)
+            self._archive.add_repeats(routine.repeats)
+            self._examination.saw_repeats(routine)
 
     def __repr__(self) -> str:
         return f"<Recording, {'active' if self.active else 'stopped'}: {self.counts}>"
-
-
-def _size_of(graph: Graph) -> int:
-    constants = sum(op.attrs["value"].nbytes for op in graph.get_operations() if op.type == "Const")
-    return 4 * graph.version + constants // 300
-
-
-def _went_the_same_way(first: Run, second: Run) -> bool:
-    return (
-        first.graph_size == second.graph_size
-        and first.failed == second.failed
-        and type(first.error) is type(second.error)
-        and (first.bodies is second.bodies or first.passes.keys() == second.passes.keys())
-    )
 
 
 def record(detail: int = 20) -> Recording:

@@ -14,7 +14,7 @@ from minigraph.observe.outline import Outline, producer
 from minigraph.observe.preview import Preview, previews
 from minigraph.observe.steps import Step
 from minigraph.support import nest
-from minigraph.support.locations import Located, user_location
+from minigraph.support.locations import Located, Location, user_location
 
 _NAMES_IN_A_PATH = 7
 _NO_PLAN = Outline((), (), [])
@@ -39,19 +39,26 @@ class Run(Located):
     steps_dropped = 0
     is_plan = False  # nothing has executed: this is what `plan_run` gives
 
-    def __init__(self, graph: Graph, location: tuple[str, int]) -> None:
-        self.graph, self.graph_size, self.location = graph, graph.version, location
+    def __init__(
+        self,
+        graph: Graph,
+        graph_size: int,
+        location: Location,
+        index: int,
+        seconds: float,
+        held: tuple[Any, ...],
+    ) -> None:
+        self.graph, self.graph_size, self.location = graph, graph_size, location
+        self.index, self.seconds = index, seconds
+        # The fetches, the result, and then each fed tensor with its value, as `hold` leaves them.
+        self.held = held
         self.outline = _NO_PLAN
-        self.index = 0
         self.session: int | None = None  # numbered from 1; a traced function has none
         self.error: BaseException | None = None
         self.failed: str | None = None
-        self.seconds = 0.0
         self.plan_reused = False
         self.done: int | None = None  # how many of the plan's own operations ran, if it began
         self.bodies: dict[Body, Passes] | None = None
-        # The fetches, the result, and then each fed tensor with its value, as `hold` leaves them.
-        self.held: tuple[Any, ...] = (None, None)
 
     @cached_property
     def fetches(self) -> Any:
@@ -250,7 +257,6 @@ def plan_run(graph: Graph, fetches: Any, feeds: Iterable[Any] = ()) -> Run:
     """What a run with these fetches and fed tensors would execute. Nothing is executed."""
     wanted = [resolve(graph, fetch) for fetch in nest.flatten(fetches)]
     fed = resolve_feeds(graph, dict.fromkeys(feeds))
-    run = Run(graph, user_location())
+    run = Run(graph, graph.version, user_location(), 0, 0.0, (copy_of(fetches), None))
     run.outline, run.is_plan = Outline(wanted, fed, prune(wanted, fed)), True
-    run.held = copy_of(fetches), None
     return run

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.observe import diagnose, record, recording, under_way
+from minigraph.observe import archive, diagnose, record, recording, repeats, under_way
 from minigraph.observe.doctor import examination
 
 START = "x = tf.placeholder(tf.float32); h = x * x; sess = tf.Session()\n"
@@ -48,7 +48,7 @@ EVIDENCE = {
 def test_evidence_is_exact_whatever_is_dropped_and_whatever_the_clock_says(
     program, examine, monkeypatch
 ):
-    monkeypatch.setattr(recording, "BUDGET", 3)
+    monkeypatch.setattr(archive, "BUDGET", 3)
     now, jumps = 1.0, random.Random(0)
 
     def busy_clock():
@@ -56,7 +56,7 @@ def test_evidence_is_exact_whatever_is_dropped_and_whatever_the_clock_says(
         now += jumps.choice([0, 0, 1e-6, 5.0])
         return now
 
-    for module in (recording, under_way, examination):
+    for module in (recording, repeats, under_way, examination):
         monkeypatch.setattr(module, "perf_counter", busy_clock)
     [finding] = examine(START + program)
     assert finding.evidence == EVIDENCE[program]

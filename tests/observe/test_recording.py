@@ -9,8 +9,7 @@ import pytest
 
 import minigraph
 from minigraph.core import hooks
-from minigraph.observe import Counts, record, suspended
-from minigraph.observe import recording as module
+from minigraph.observe import Counts, archive, record, suspended
 
 
 def test_counts(tf):
@@ -46,7 +45,7 @@ def test_a_line_that_always_plans_anew_is_not_followed_for_ever(tf):
 
 
 def test_the_first_and_the_latest_runs_are_kept(tf, monkeypatch):
-    monkeypatch.setattr(module, "BUDGET", 1500)
+    monkeypatch.setattr(archive, "BUDGET", 1500)
     a, b, sess = tf.constant(1), tf.constant(2), tf.Session()
     with record() as recording:
         for _ in range(1000):
@@ -59,7 +58,7 @@ def test_the_first_and_the_latest_runs_are_kept(tf, monkeypatch):
 
 
 def test_dropped_graphs_sessions_and_large_values_are_let_go(tf, monkeypatch):
-    monkeypatch.setattr(module, "BUDGET", 1500)
+    monkeypatch.setattr(archive, "BUDGET", 1500)
     graphs, others = [], []
     with record() as recording:
         for _ in range(100):
@@ -181,16 +180,3 @@ def test_subscribers_hear_of_each_run(tf):
         recording.unsubscribe(listen)
         sess.run(y)
     assert heard == [1, 2]
-
-
-def test_most_late_training_steps_keep_only_the_shape_of_a_batch(tf):
-    batch, total = tf.placeholder(tf.float32, [20]), tf.Variable(0.0)
-    step = total.assign_add(tf.reduce_sum(batch))
-    with tf.Session() as sess:
-        sess.run(total.initializer)
-        with record(detail=0) as recording:
-            for n in range(40):
-                sess.run(step, {batch: [n] * 20})
-    previews = [run.feeds[batch.name] for run in recording.runs]
-    assert [each.head[0] for each in previews if each.head] == [*range(20), 37]
-    assert str(previews[-1]) == "[…] shape (20,)"

@@ -91,7 +91,7 @@ def _changing_arrays(runs: list[Run]) -> dict[Tensor, tuple[int, ...]]:
     """The shapes of the fed arrays that change from run to run."""
     shapes = {}
     for tensor in runs[0].outline.fed:
-        seen = [each for run in runs if (each := run.feeds.get(tensor.name)) and each.head]
+        seen = [each for run in runs if (each := run.feeds.get(tensor.name))]
         if seen and seen[0].shape and any(each != seen[0] for each in seen):
             shapes[tensor] = seen[0].shape
     return shapes

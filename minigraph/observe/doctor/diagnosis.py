@@ -79,8 +79,8 @@ def diagnose(recording: Recording) -> Diagnosis:
             f"diagnose takes a Recording, not {type(recording).__name__}. "
             "Make one with `with record() as recording:` around the program."
         )
-    with recording.lock:
-        examination, counts = recording.examination, dataclasses.replace(recording.counts)
+    with recording.examined() as examination:
+        counts = dataclasses.replace(recording.counts)
         findings = sorted(examination.findings(), key=lambda finding: -finding.seconds)
         advice = advise(findings, recording.runs, examination.tiny_runs.runs_that_feed_back())
         # Runs on several threads overlap, and can add up to more than the time that passed.

@@ -20,8 +20,10 @@ from minigraph.observe.doctor.rules import (
     split_fetches,
     tiny_runs,
 )
+from minigraph.observe.repeats import Routine
+from minigraph.observe.run import Run
 from minigraph.observe.under_way import UnderWay
-from minigraph.support.locations import Location, user_location
+from minigraph.support.locations import Location
 
 # Hooks hear when a node or a session has been made, not when making it began. It is charged the
 # time since the event before, up to this much: more than that was the program's other work.
@@ -65,9 +67,9 @@ class Examination:
         self._session_notes[session] = notes
         return notes
 
-    def saw_graph(self, graph: Graph) -> None:
+    def saw_graph(self, graph: Graph, location: Location) -> None:
         seconds = min(self._lap(perf_counter()), _LONGEST_SET_UP)
-        notes = self._graph_notes[graph] = GraphNotes(user_location(ours=4))
+        notes = self._graph_notes[graph] = GraphNotes(location)
         notes.set_up_seconds, notes.began = seconds, self.seconds
         self._last_event = perf_counter()
 
@@ -86,9 +88,9 @@ class Examination:
                 self._never_run.saw_control_inputs(op)
         self._last_event = perf_counter()
 
-    def saw_session(self, session: Any) -> None:
+    def saw_session(self, session: Any, location: Location) -> None:
         seconds = min(self._lap(perf_counter()), _LONGEST_SET_UP)
-        notes = self._new_notes(session, user_location(ours=4))
+        notes = self._new_notes(session, location)
         notes.set_up_seconds = seconds
         if not notes.graph.runs:
             notes.graph.set_up_seconds += seconds
@@ -102,25 +104,27 @@ class Examination:
             self._retracing.saw_trace(function, graph, notes, location, self.seconds - notes.began)
         self._last_event = perf_counter()
 
-    def saw_run(self, ended: UnderWay) -> None:
-        run, plan = ended.run, ended.plan
+    def saw_run(self, run: Run, ended: UnderWay) -> None:
+        plan, planning = ended.plan, ended.planning or 0.0
         self._lap(ended.start + run.seconds, run.seconds)
         self._last_run_failed = run.error is not None and type(run.error) is not OutOfRangeError
         if ended.call.session is None:
-            self._retracing.saw_call(self._notes_on(run.graph))
+            self._retracing.saw_calls(self._notes_on(run.graph), 1)
         else:
             session = self._session_notes.get(ended.call.session)
             session = session or self._new_notes(ended.call.session, None)
             run.session = session.number
             if plan:
-                self._saw_session_run(ended, plan, session)
+                self._saw_session_run(run, ended.call.feeds, plan, session, planning)
         if run.bodies and not run.error:
-            self._loops.saw_run(run, plan, ended.executed, run.seconds - ended.planning)
+            self._loops.saw_run(run, plan, ended.executed, run.seconds - planning)
         self._last_event = perf_counter()
 
-    def _saw_session_run(self, ended: UnderWay, plan: PlanNotes, session: SessionNotes) -> None:
+    def _saw_session_run(
+        self, run: Run, feeds: Any, plan: PlanNotes, session: SessionNotes, planning: float
+    ) -> None:
         """Most runs concern few rules, and a call to each would take as long as a small run."""
-        run, graph, planning = ended.run, session.graph, ended.planning
+        graph = session.graph
         graph.runs += 1
         session.runs += 1
         if graph.additions:
@@ -134,13 +138,32 @@ class Examination:
             if run.outline.runs == 1:
                 self._never_run.saw_plan(plan, graph)
         if graph.updates and not plan.only_sets_up:
-            self._never_run.saw_run(graph)
+            self._never_run.saw_runs(graph, 1)
         if run.error or not (plan.is_stateless or plan.always_follows_a_twin):
             session.last_run = None
             return
-        self._split_fetches.saw_run(run, ended.call.feeds, plan, session)
+        self._split_fetches.saw_run(run, feeds, plan, session)
         if plan.is_stateless:
-            self.tiny_runs.saw_run(run, ended.call.feeds, plan, session)
+            self.tiny_runs.saw_run(run, feeds, plan, session)
+
+    def saw_repeats(self, routine: Routine) -> None:
+        """Runs like the last one, which is not among the few first of its graph or session."""
+        repeats, plan = routine.repeats, routine.plan
+        self._lap(routine.end - routine.watching)
+        self._last_event = routine.end
+        if routine.session is None:
+            self._retracing.saw_calls(self._notes_on(repeats.model.graph), len(repeats))
+            return
+        session = self._session_notes[routine.session]
+        session.graph.runs += len(repeats)
+        session.runs += len(repeats)
+        if plan.updates:
+            session.changes += len(repeats)
+        if not plan.only_sets_up:
+            self._never_run.saw_runs(session.graph, len(repeats))
+        if plan.is_stateless:
+            self._split_fetches.saw_repeats(routine.digest, session)
+            self.tiny_runs.saw_repeats(repeats, plan)
 
     def findings(self) -> list[Finding]:
         """Where two rules see one cause, the first of them speaks."""

@@ -61,14 +61,14 @@ class NeverRun:
             elif op.location in self._lines and not sets_up(op):
                 self._lines[op.location].is_needed = True
 
-    def saw_run(self, graph: GraphNotes) -> None:
-        """Call this for a run that does more than set the variables up."""
+    def saw_runs(self, graph: GraphNotes, runs: int) -> None:
+        """Call this for runs that do more than set the variables up."""
         for location, line in list(graph.updates.items()):
             # A program that restores a model to use it has no need of the training step.
             if line.is_needed or (line.trained and graph.was_restored):
                 del graph.updates[location]
             else:
-                line.runs_after += 1
+                line.runs_after += runs
 
     def _forgotten(self) -> dict[Location, _Line]:
         lines = self._lines.items()

@@ -89,9 +89,9 @@ class Retracing:
             traces = self._methods[function] = shared
         notes.copies = traces
 
-    def saw_call(self, graph: GraphNotes) -> None:
+    def saw_calls(self, graph: GraphNotes, calls: int) -> None:
         if graph.copies:
-            graph.copies.runs += 1
+            graph.copies.runs += calls
 
     def findings(self) -> Iterator[Finding]:
         for traces in self._by_code.values():

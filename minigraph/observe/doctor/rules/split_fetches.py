@@ -77,7 +77,7 @@ class SplitFetches:
             if shared:
                 last_plan.compare_large_feeds = plan.compare_large_feeds = True
         if shared or plan.is_stateless:
-            digest = _digest(feeds, plan.compare_large_feeds or plan.outline.runs <= 2)
+            digest = digest_of(feeds, plan)
             if plan.is_stateless:
                 session.last_run = plan, run.location, setting, digest
             if shared and digest is not None and last_feeds is not None:
@@ -89,6 +89,10 @@ class SplitFetches:
                     return
                 pair.other_feeds += 1
         plan.always_follows_a_twin = False
+
+    def saw_repeats(self, digest: Any, session: SessionNotes) -> None:
+        """Call this only for a stateless plan. `digest` is of the last repeat's feeds."""
+        session.last_run = *session.last_run[:-1], digest
 
     def findings(self) -> Iterator[Finding]:
         habits = {(a, b): pair for (a, b), pair in self._pairs.items() if pair.is_a_habit(a == b)}
@@ -116,13 +120,15 @@ def _shared_work(first: PlanNotes, second: PlanNotes) -> int:
     return second.shared[1]
 
 
-def _digest(feeds: dict[Tensor, Any], even_if_large: bool) -> dict[Tensor, Any] | None:
+def digest_of(feeds: dict[Tensor, Any], plan: PlanNotes) -> dict[Tensor, Any] | None:
     """The feeds' contents, not their identity: a program may refill one array for every run."""
     digest = {}
     for tensor, array in feeds.items():
         if type(array) is not np.ndarray:  # a variable is fed
             array = array.value
-        if array.nbytes > _BYTES_COPIED and not even_if_large:
+        if array.nbytes > _BYTES_COPIED and not (
+            plan.compare_large_feeds or plan.outline.runs <= 2
+        ):
             return None
         if array.dtype.hasobject:
             contents: Any = array.tolist()

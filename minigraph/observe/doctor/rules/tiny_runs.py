@@ -13,6 +13,7 @@ from minigraph.observe.doctor.feedback import Loop, loop_around
 from minigraph.observe.doctor.finding import Finding, Sketch, counted, overlapping
 from minigraph.observe.doctor.notes import PlanNotes, SessionNotes
 from minigraph.observe.preview import Preview
+from minigraph.observe.repeats import Repeats
 from minigraph.observe.run import Run
 from minigraph.support.locations import Location
 
@@ -42,6 +43,7 @@ class _Streak:
     seconds: float = 0.0
     next_look: int = _A_BATCH
     credited: int = 0
+    values: int = 0
     last_run: Any = None
 
 
@@ -57,6 +59,13 @@ class _Line:
     callers: set[tuple[CallSite, ...]] = field(default_factory=set)
     variables: set[Location] = field(default_factory=set)
     fed_its_result: bool = False
+
+    def look_at(self, run: Run, before: Run) -> None:
+        """Call this while the program is still inside `run`, so that its callers can be seen."""
+        self.callers.add(call_sites(_CALLERS))
+        self.variables |= {op.location for op in run.outline.ops if op.type == "VariableV2"}
+        results = _heads(before.result)
+        self.fed_its_result |= any(each and each.head in results for each in run.feeds.values())
 
     def loop(self) -> Loop:
         kinds = set(map(loop_around, self.callers))
@@ -80,33 +89,42 @@ class TinyRuns:
         if streak.changes != session.changes:
             streak.changes, streak.first = session.changes, run.index
             streak.length, streak.runs, streak.seconds = 0, 0, 0.0
-        streak.length += 1
-        streak.runs += 1
-        streak.seconds += run.seconds
+        streak.values, before = values, streak.last_run
+        self._count(streak, run, 1, run.seconds, plan)
+        if streak.credited >= streak.next_look:  # looking is slow, so it is done ever more rarely
+            streak.next_look = 2 * streak.credited
+            self._lines[run.location].look_at(run, before)
+
+    def saw_repeats(self, repeats: Repeats, plan: PlanNotes) -> None:
+        streak = plan.streaks.get(repeats.model.location)
+        if streak and streak.last_run is repeats.model:  # so their feeds are tiny too
+            last = repeats.run(len(repeats) - 1)
+            self._count(streak, last, len(repeats), sum(repeats.seconds), plan)
+
+    def _count(
+        self, streak: _Streak, last: Run, runs: int, seconds: float, plan: PlanNotes
+    ) -> None:
+        streak.length += runs
+        streak.runs += runs
+        streak.seconds += seconds
+        streak.last_run = last
         if streak.length >= _A_BATCH:
             if plan.is_light is None:
                 plan.is_light = _is_light(plan.outline.all_ops)
             if plan.is_light:
-                self._credit(streak, run, values)
-        streak.last_run = run
+                self._credit(streak, last)
 
-    def _credit(self, streak: _Streak, run: Run, values: int) -> None:
+    def _credit(self, streak: _Streak, run: Run) -> None:
         line = self._lines.get(run.location)
         if line is None:
             line = self._lines[run.location] = _Line(run.location, streak.first)
         streak.credited += streak.runs
         line.runs += streak.runs
         line.seconds += streak.seconds
-        line.last, line.values = run.index, values
+        line.last, line.values = run.index, streak.values
         if streak.credited > line.most_of_one_plan:
             line.most_of_one_plan = streak.credited
         streak.runs, streak.seconds = 0, 0.0
-        if streak.credited >= streak.next_look:  # looking is slow, so it is done ever more rarely
-            streak.next_look = 2 * streak.credited
-            line.callers.add(call_sites(_CALLERS))
-            line.variables |= {op.location for op in run.outline.ops if op.type == "VariableV2"}
-            results = _heads(streak.last_run.result)
-            line.fed_its_result |= any(each and each.head in results for each in run.feeds.values())
 
     def _loops(self, kind: Loop) -> list[_Line]:
         many = [line for line in self._lines.values() if line.most_of_one_plan >= _MANY_RUNS]
