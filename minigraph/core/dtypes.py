@@ -20,13 +20,13 @@ class DType:
         _SPELLINGS[name] = self
         _SPELLINGS.setdefault(self.numpy, self)
 
-    @property
-    def min(self) -> Any:
-        return (np.finfo if self.is_floating else np.iinfo)(self.numpy).min
+    min = property(lambda self: self._limits().min)
+    max = property(lambda self: self._limits().max)
 
-    @property
-    def max(self) -> Any:
-        return (np.finfo if self.is_floating else np.iinfo)(self.numpy).max
+    def _limits(self) -> Any:
+        if not (self.is_floating or self.is_integer):
+            raise TypeError(f"Cannot find the minimum or maximum value of {self}.")
+        return (np.finfo if self.is_floating else np.iinfo)(self.numpy)
 
     def __eq__(self, other: object) -> bool:
         try:

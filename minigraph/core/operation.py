@@ -105,6 +105,8 @@ class Operation(Located):
         return tuple(self.outputs)
 
     def get_attr(self, name: str) -> Any:
+        if name not in self.attrs:
+            raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
         return self.attrs[name]
 
     def run(self, feed_dict: Any = None, session: Any = None) -> None:

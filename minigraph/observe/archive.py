@@ -24,10 +24,6 @@ class Stretch:
     count: int
     seconds: float
 
-    @property
-    def first_index(self) -> int:
-        return self.run.index
-
 
 class Trace(NamedTuple):
     """A `tf.function` traced into `graph` by the call at `filename` and `lineno`."""

@@ -106,6 +106,8 @@ def div(x: Value, y: Value, name: str | None = None) -> Tensor:
 
 
 def scalar_mul(scalar: Value, x: Value, name: str | None = None) -> Tensor:
+    if dims := scalar.dims if isinstance(scalar, Tensor) else np.shape(scalar):
+        raise ValueError(f"`scalar` must be a scalar, but has the shape {dims}. Use tf.multiply.")
     return multiply(scalar, x, name)
 
 

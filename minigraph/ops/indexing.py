@@ -23,7 +23,7 @@ def _in_range(indices: np.ndarray, size: int) -> np.ndarray:
     return indices
 
 
-def _added_at(grad: np.ndarray, shape: Any, key: Any) -> np.ndarray:
+def added_at(grad: np.ndarray, shape: Any, key: Any) -> np.ndarray:
     total = np.zeros(shape, grad.dtype)
     np.add.at(total, key, grad)  # unlike `total[key] += grad`, this counts repeated indices
     return total
@@ -49,7 +49,7 @@ GATHER: Definition = Definition(
 GATHER_GRAD: Definition = Definition(
     "GatherGrad",
     "grad like indices:int",
-    lambda grad, like, indices, axis: _added_at(grad, like.shape, _along(like, indices, axis)),
+    lambda grad, like, indices, axis: added_at(grad, like.shape, _along(like, indices, axis)),
     like_second,
     gradient=lambda grad, out, x, like, indices, axis: [GATHER(grad, indices, axis=axis)],
 )
@@ -94,7 +94,7 @@ GATHER_ND: Definition = Definition(
 GATHER_ND_GRAD: Definition = Definition(
     "GatherNdGrad",
     "grad like indices:int",
-    lambda grad, like, indices: _added_at(grad, like.shape, _coordinates(like, indices)),
+    lambda grad, like, indices: added_at(grad, like.shape, _coordinates(like, indices)),
     like_second,
     gradient=lambda grad, out, x, like, indices: [GATHER_ND(grad, indices)],
 )
@@ -114,17 +114,23 @@ def boolean_mask(
         if not mask.dims:
             raise ValueError("The mask cannot be a scalar, and its rank must be known.")
         merge(tensor.dims and tensor.dims[axis : axis + len(mask.dims)], mask.dims)
-        positions = logic.where(mask)
-        if len(mask.dims) == 1:
-            return gather(tensor, positions[:, 0], name=scope, axis=axis)
-        if axis:
-            raise ValueError("A mask of several dimensions must start at axis 0.")
-        return gather_nd(tensor, positions, scope)
+        if len(mask.dims) > 1:
+            tensor = _with_axes_merged(tensor, axis, axis + len(mask.dims))
+            mask = shaping.reshape(mask, [-1])
+        return gather(tensor, logic.where(mask)[:, 0], name=scope, axis=axis)
+
+
+def _with_axes_merged(x: Tensor, start: int, stop: int) -> Tensor:
+    sizes = shaping.shape(x)
+    length = reductions.reduce_prod(sizes[start:stop], keepdims=True)
+    merged = shaping.reshape(x, joining.concat([sizes[:start], length, sizes[stop:]], 0))
+    merged.set_shape(x.dims and (*x.dims[:start], None, *x.dims[stop:]))
+    return merged
 
 
 def _segment_sum(data: np.ndarray, ids: np.ndarray, count: np.ndarray) -> np.ndarray:
     wanted = ids >= 0  # a negative id drops its row
-    return _added_at(
+    return added_at(
         data[wanted], (count, *data.shape[ids.ndim :]), _in_range(ids[wanted], int(count))
     )
 

@@ -1,4 +1,4 @@
-"""Joining tensors, splitting them, and making them larger by repeating or padding."""
+"""Joining tensors, splitting them, and repeating them."""
 
 import functools
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ import numpy as np
 
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
-from minigraph.ops import creation, indexing, static
+from minigraph.ops import creation, static
 from minigraph.ops.convert import Value, convert_to_tensor, operands_in
 from minigraph.ops.definition import Definition
 from minigraph.ops.rules import Spec, axis_in, like_second, require_rank, with_size
@@ -196,51 +196,3 @@ TILE_GRAD: Definition = Definition(
 
 def tile(input: Value, multiples: Any, name: str | None = None) -> Tensor:
     return TILE(input, static.sizes(multiples), name=name)
-
-
-def _pad_rule(x: Tensor, fill: Tensor, widths: Any) -> Spec:
-    require_rank(x, len(widths), exactly=True)
-    pairs = zip(x.dims or (None,) * len(widths), widths, strict=True)
-    return x.dtype, tuple(None if size is None else size + sum(width) for size, width in pairs)
-
-
-def _pad(x: np.ndarray, fill: np.ndarray, widths: Any) -> np.ndarray:
-    if len(widths) != x.ndim:
-        raise ValueError("The first dimension of paddings must be the rank of inputs")
-    return np.pad(x, widths, constant_values=fill) if widths else x
-
-
-PAD = Definition(
-    "Pad",
-    "input constant_values",
-    _pad,
-    _pad_rule,
-    gradient=lambda grad, out, x, fill, widths: [
-        grad[tuple(slice(before, -after or None) for before, after in widths)]
-    ],
-)
-
-
-def pad(
-    tensor: Value,
-    paddings: Any,
-    mode: str = "CONSTANT",
-    name: str | None = None,
-    constant_values: Value = 0,
-) -> Tensor:
-    """Add `paddings[axis] = [before, after]` elements along each axis."""
-    widths = static.integers(paddings, "paddings")
-    if mode.upper() == "CONSTANT":
-        fill = np.array(constant_values) if type(constant_values) is int else constant_values
-        return PAD(tensor, fill, name=name, widths=widths)
-    if mode.upper() not in ("REFLECT", "SYMMETRIC"):
-        raise ValueError(f"Unknown padding mode: {mode}")
-    mirrored: Any = mode.lower()
-    result = convert_to_tensor(tensor)
-    for axis, width in enumerate(widths):
-        size: Any = result.dims and result.dims[axis]
-        if any(width) and not isinstance(size, int):
-            raise ValueError(f"Padding mode {mode} needs the size of axis {axis} to be known.")
-        if any(width):
-            result = indexing.gather(result, np.pad(np.arange(size), width, mirrored), axis=axis)
-    return result

@@ -87,7 +87,7 @@ def test_the_timeline_folds_runs_that_did_the_same(tf):
         with pytest.raises(ValueError):
             sess.run(y, {flag: [False]})
     timeline = recording.timeline
-    assert [(s.first_index, s.count) for s in timeline] == [(0, 30), (30, 2), (32, 1), (33, 1)]
+    assert [(s.run.index, s.count) for s in timeline] == [(0, 30), (30, 2), (32, 1), (33, 1)]
     assert timeline[0].seconds == pytest.approx(sum(run.seconds for run in recording.runs[:30]))
 
 

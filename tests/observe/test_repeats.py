@@ -33,7 +33,7 @@ def test_each_repeat_has_its_own_record(tf, monkeypatch):
     def watch():
         with tf.Graph().as_default(), record(detail=0) as recording:
             program(tf)
-        stretches = [(each.first_index, each.count) for each in recording.timeline]
+        stretches = [(each.run.index, each.count) for each in recording.timeline]
         return recording.counts, stretches, [facts(run) for run in recording.runs]
 
     together = watch()

@@ -24,6 +24,7 @@ tf.norm(a); tf.reshape(a, [-1]); tf.expand_dims(a, 1); tf.squeeze(a[:1], [0]); t
 tf.transpose(stack, [2, 0, 1]); tf.concat([a, b[:1]], 0); tf.stack([a, b], 1); tf.tile(a, [2, 3])
 tf.unstack(a, 3)[1]; tf.split(a, [1, 2], 1)[1]; tf.pad(a, [[1, 0], [0, 2]]); a[1:, ::-2]
 a[tf.constant(1)]; tf.slice(a, [1, 0], [-1, 2]); tf.gather(a, [2, 2, 0], axis=1)
+tf.pad(a, [[1, 0], [2, 1]], "REFLECT"); tf.pad(a, [[0, 2], [1, 1]], "SYMMETRIC")
 tf.gather_nd(a, [[0, 1], [0, 1]]); tf.boolean_mask(a, row > 0.5); tf.nn.top_k(a, 2).values
 tf.unsorted_segment_sum(a, [1, -1, 1], 2); a @ b; tf.matmul(a, b, True)
 tf.matmul(a, b, False, True); tf.matmul(a, b, True, True); stack @ a; tf.tensordot(stack, a, 2)
