@@ -52,7 +52,7 @@ SPLIT_LIKE: Definition = Definition(
 def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
     """Join tensors along an axis that they have."""
     if isinstance(values, int):
-        raise TypeError("tf.concat takes the tensors first and the axis second.")
+        raise ValueError("tf.concat takes the tensors first and the axis second.")
     parts = values if isinstance(values, list | tuple) else [values]
     if not parts:
         raise ValueError("tf.concat needs at least one tensor.")

@@ -64,8 +64,10 @@ def while_loop(
     """Replace `loop_vars` with `body(*loop_vars)` for as long as `cond(*loop_vars)` is true."""
     if not callable(cond) or not callable(body):
         raise TypeError("'cond' and 'body' must be callable.")
-    if not isinstance(loop_vars, list | tuple) or not loop_vars:
-        raise TypeError("`loop_vars` must be a list or tuple with at least one value.")
+    if not isinstance(loop_vars, list | tuple):
+        raise TypeError("`loop_vars` must be a list or tuple.")
+    if not loop_vars:
+        raise ValueError("`loop_vars` must hold at least one value.")
 
     def test(tensors: Sequence[Tensor]) -> Tensor:
         return convert_to_tensor(cond(*nest.pack(loop_vars, tensors)), dtypes.bool_)

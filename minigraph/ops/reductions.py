@@ -189,11 +189,25 @@ def norm(
     keepdims: bool | None = None,
     name: str | None = None,
 ) -> Tensor:
-    """The 1-, 2- or infinity norm of the elements along `axis`."""
+    """The `ord`-norm of the vectors along `axis`, or of the matrices along a pair of axes."""
+    axis = static.integers(axis, "axis")
+    of_matrices = isinstance(axis, tuple) and len(axis) == 2
     with op_scope(name, "norm", [tensor]):
         x = convert_to_tensor(tensor)
-        if ord in ("euclidean", 2):
+        if ord in ("euclidean", "fro" if of_matrices else 2):
             return elementwise.sqrt(reduce_sum(x * x, axis, keepdims))
-        if ord not in (1, np.inf):
-            raise ValueError(f"`ord` must be 'euclidean', 1, 2 or np.inf, not {ord!r}.")
-        return (reduce_sum if ord == 1 else reduce_max)(abs(x), axis, keepdims)
+        if of_matrices:
+            return _matrix_norm(x, ord, axis, keepdims)
+        if isinstance(ord, str) or ord <= 0:
+            raise ValueError(f"`ord` must be 'euclidean' or a positive number, not {ord!r}.")
+        if ord in (1, np.inf):
+            return (reduce_sum if ord == 1 else reduce_max)(abs(x), axis, keepdims)
+        return reduce_sum(abs(x) ** ord, axis, keepdims) ** (1 / ord)
+
+
+def _matrix_norm(x: Tensor, ord: Any, axes: Any, keepdims: bool | None) -> Tensor:
+    """The largest sum of a column for 1, and of a row for infinity."""
+    if ord not in (1, np.inf):
+        raise ValueError(f"For matrices, `ord` must be 'fro', 1 or np.inf, not {ord!r}.")
+    sums = reduce_sum(abs(x), axes[0] if ord == 1 else axes[1], keepdims=True)
+    return reduce_max(sums, axes, keepdims)
