@@ -7,5 +7,5 @@ Read it in this order:
     session, factories          who keeps plans and variables, and where sessions come from
     hooks                       how to watch it all
 
-The other modules are the vocabulary of these: dtypes, shapes, values, nest, errors, context.
+The other modules are the vocabulary of these: dtypes, shapes, values, errors, context.
 """
