@@ -58,6 +58,7 @@ def main() -> None:
             notebook, deserved[f"student{number}"] = submission(lesson, number)
             nbformat.write(notebook, folder / f"student{number}.ipynb")
         command = [sys.executable, "-m", "minigraph", "grade", str(folder), "--out", str(out)]
+        print(f"Grading {options.students} submissions…", flush=True)
         started = time.perf_counter()
         subprocess.run([*command, f"--jobs={options.jobs}"], check=True, capture_output=True)
         seconds = time.perf_counter() - started

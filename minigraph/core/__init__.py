@@ -1,6 +1,6 @@
-"""The engine. It knows how to build, prune and run a graph, and no operation by heart.
+"""The engine. It builds, prunes and runs a graph. What the operations compute is in `ops`.
 
-Read it in this order:
+Read it in this order, which docs/architecture.md follows:
 
     tensor, operation, graph    what building makes
     plan, executor              what a run does

@@ -19,7 +19,7 @@ class _Defaults(threading.local):
         self.tapes: list[Any] = []
 
     def change(self, name: str, value: Any) -> None:
-        """Change a shared default, or this thread's stand-in for it if it has one."""
+        """Change a shared default, or this thread's own copy if `fresh_defaults` made one."""
         setattr(self if name in vars(self) else _Defaults, name, value)
 
 

@@ -18,12 +18,7 @@ def execute(plan: Plan, feeds: dict[Tensor, Any]) -> list[Any]:
         values[plan.slots[tensor]] = value
     position = 0
     try:
-        if listeners.on_op_start or listeners.on_op_end:
-            kernels = {step[0]: step[1] for step in plan.steps}
-            for position, op in enumerate(plan.ops):
-                emit(listeners.on_op_start, op)
-                emit(listeners.on_op_end, op, _take_step(plan, op, kernels.get(position), values))
-        else:
+        if not (listeners.on_op_start or listeners.on_op_end):
             for position, kernel, first, second, output in plan.steps:
                 if second is not None:
                     values[output] = kernel(values[first], values[second])
@@ -31,6 +26,11 @@ def execute(plan: Plan, feeds: dict[Tensor, Any]) -> list[Any]:
                     values[output] = kernel(values[first])
                 else:
                     _take_step(plan, plan.ops[position], kernel, values)
+        else:  # the same work, with each operation reported to the hooks
+            kernels = {step[0]: step[1] for step in plan.steps}
+            for position, op in enumerate(plan.ops):
+                emit(listeners.on_op_start, op)
+                emit(listeners.on_op_end, op, _take_step(plan, op, kernels.get(position), values))
     except BaseException as error:
         emit(listeners.on_plan_end, plan, position)
         if _needs_explaining(error):

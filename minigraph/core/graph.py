@@ -18,7 +18,7 @@ _VALID_NAME = re.compile(r"[^\s:\x00-\x1f^][^\s:\x00-\x1f]*")
 class Graph:
     """A program as data. Building one computes nothing."""
 
-    is_function = False
+    is_function = False  # True for the trace of a tf.function, whose updates keep their order
     advice_on_if = "Write tf.cond for `if` and tf.while_loop for `while`, or sess.run it first."
 
     def __init__(self) -> None:
@@ -89,7 +89,7 @@ class Graph:
 
     @contextmanager
     def using(self, **settings: Any) -> Iterator[Any]:
-        """Change what new nodes get for the length of a block, which is given the scope."""
+        """Change what new nodes get inside a `with` block. Its `as` receives the name scope."""
         before = {name: getattr(self, name) for name in settings}
         vars(self).update(settings)
         try:

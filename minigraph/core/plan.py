@@ -76,7 +76,7 @@ class Plan:
             if op.type == "Const":  # its value is in place before the run starts, and stays
                 self._place(op.outputs[0], [], op.attrs["value"])
                 last_use[op.outputs[0]] = None
-            elif op.type != "Argument":
+            elif op.type != "Argument":  # a body's parameter, whose value comes in like a feed
                 self.steps.append((position, _bind_kernel(op, state), *self._wire(op, last_use)))
 
     def _wire(self, op: Operation, last_use: dict[Fetch, Any]) -> tuple[Any, Any, int]:
@@ -88,7 +88,7 @@ class Plan:
         if free:
             self.dropped[op] = free
         if free or op.has_list_output or not outputs or len(inputs) not in (1, 2):
-            return None, None, 0
+            return None, None, 0  # not the common case: the executor will look its slots up
         return inputs[0], inputs[1] if len(inputs) == 2 else None, outputs[0]
 
     def _place(self, tensor: Tensor, free: list[int], value: Any = None) -> int:

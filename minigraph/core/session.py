@@ -86,7 +86,7 @@ class Session:
         fetches = nest.map_leaves(lambda fetch: resolve(self.graph, fetch), fetches)
         fed = [resolve(self.graph, key) for key in feed_list or ()]
 
-        def run(*values: Any) -> Any:
+        def run(*values: Any, options: Any = None, run_metadata: Any = None) -> Any:
             if len(values) != len(fed):
                 raise TypeError(f"Expected {len(fed)} values to feed, but got {len(values)}.")
             return self.run(fetches, dict(zip(fed, values, strict=True)))

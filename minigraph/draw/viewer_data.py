@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 Data = dict[str, Any]
 NO_GRAPH: Data = {"names": [], "inputs": [], "groups": []}
 UNBUILT = "It had not been built yet at the time of this run."
-NO_STEPS = "Steps and times are kept for early runs only, not for this one. Choose an earlier run."
+NO_STEPS = "Steps and times are kept for a plan's first runs (20 by default). Choose one of those."
 MOST_ROWS = 60
 _STATE_DIGITS = {state: str(digit) for digit, state in enumerate(LOOKS)}
 

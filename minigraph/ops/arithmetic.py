@@ -8,6 +8,7 @@ import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Operand, Tensor, builders
 from minigraph.ops import elementwise, logic
@@ -39,7 +40,7 @@ def _refusing_zero(divide: Callable[..., Any]) -> Callable[..., Any]:
 
     def kernel(x: np.ndarray, y: np.ndarray) -> Any:
         if y.dtype.kind != "f" and not y.all():
-            raise ValueError("Integer division by zero")
+            raise InvalidArgumentError.because("Integer division by zero", "Check the divisor.")
         return divide(x, y)
 
     return kernel

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from minigraph.core.errors import OpError
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Operand, Tensor
 from minigraph.ops.eager import EagerTensor
@@ -38,7 +39,7 @@ def partly_known(tensor: Tensor, depth: int = 8) -> np.ndarray | None:
     try:
         with np.errstate(all="ignore"):
             return np.asarray(op.definition.kernel(*inputs, **op.attrs))
-    except ValueError:
+    except (ValueError, OpError):
         return None  # such as a division by zero, which is for a run to report
 
 

@@ -41,8 +41,8 @@ def shown(tmp_path_factory):
     folder = write_course(tmp_path_factory.mktemp("live"))
     # The built-in checks, once installed, are among the files that the engine never quotes.
     installed = (
-        "from minigraph.core import errors\n"
-        "errors._NOT_THE_USERS += (str(course.folder / 'exercises'),)\n"
+        "from minigraph.support import locations\n"
+        "locations.NOT_THE_USERS += (str(course.folder / 'exercises'),)\n"
         f"{DEF}return s.run(x)"
     )
     answers = [*(case[:2] for case in CASES), ("shifted", installed)]

@@ -66,6 +66,25 @@ def a_session_lists_its_graph(tf):
         return [node.name for node in sess.graph_def.node]
 
 
+def a_misspelt_setting(tf):
+    return tf.ConfigProto(alow_soft_placement=True)
+
+
+def a_callable_can_take_options(tf):
+    x = tf.placeholder(tf.float32)
+    with tf.Session() as sess:
+        return sess.make_callable(x * 2, [x], accept_options=True)(3.0, options=None)
+
+
+def a_size_divided_by_zero_is_for_the_run_to_find(tf):
+    zeros = tf.zeros(tf.constant([4]) // 0)
+    return _raised(lambda: _run(tf, zeros))
+
+
+def eager_integers_divided_by_zero(tf):
+    return tf.constant(4) // 0
+
+
 def an_interactive_session_makes_its_graph_the_default(tf):
     graph = tf.Graph()
     sess = tf.InteractiveSession(graph=graph)
