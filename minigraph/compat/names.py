@@ -10,7 +10,6 @@ from minigraph.core import (
     context,
     dtypes,
     errors,
-    factories,
     graph,
     operation,
     session,
@@ -45,7 +44,7 @@ from minigraph.ops import (
     variable_scope,
     variables,
 )
-from minigraph.support import nest
+from minigraph.support import nest, settings
 from minigraph.tracing import function, spec
 from minigraph.train import checkpoints, gradients, layers, optimizers, saver, schedule, summary
 
@@ -168,7 +167,7 @@ _ONLY_IN_VERSION_1: dict[str, dict[str, Any]] = {
         **_pick(session, "Session"),
         **_pick(sessions, "InteractiveSession"),
         **_pick(clipping, "global_norm"),
-        **_pick(factories, "ConfigProto GPUOptions=ConfigProto"),
+        **_pick(settings, "ConfigProto GPUOptions"),
         **_pick(context, "get_default_session"),
         **_pick(graph, "get_default_graph reset_default_graph"),
         **_pick(errors, "OpError"),

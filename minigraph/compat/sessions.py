@@ -1,8 +1,8 @@
 """The session for interactive work."""
 
-from minigraph.core.factories import ConfigProto
 from minigraph.core.graph import Graph
 from minigraph.core.session import Session
+from minigraph.support.settings import ConfigProto
 
 
 class InteractiveSession(Session):

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from types import SimpleNamespace
 from typing import Any, ClassVar
 
 from minigraph.core.errors import InternalError, NotFoundError
@@ -11,22 +10,9 @@ from minigraph.core.executor import execute
 from minigraph.core.operation import Operation
 from minigraph.core.plan import Plan
 from minigraph.core.tensor import Tensor
+from minigraph.support.settings import ConfigProto
 
 PLANS_KEPT = 256
-_SETTINGS = """allow_soft_placement cluster_def device_count device_filters experimental gpu_options
-graph_options inter_op_parallelism_threads intra_op_parallelism_threads isolate_session_state
-log_device_placement operation_timeout_in_ms placement_period pluggable_device_options rpc_options
-session_inter_op_thread_pool share_cluster_devices_in_session use_per_session_threads"""
-
-
-class ConfigProto(SimpleNamespace):
-    """TensorFlow's session settings. They reach the factory, and the built-in one needs none."""
-
-    def __init__(self, **settings: Any) -> None:
-        if unknown := settings.keys() - _SETTINGS.split():
-            raise ValueError(f'ConfigProto has no "{min(unknown)}" field. Check its spelling.')
-        usual = {"allow_soft_placement": False, "log_device_placement": False}
-        super().__init__(**{"gpu_options": SimpleNamespace(allow_growth=False)} | usual | settings)
 
 
 @dataclass(frozen=True)

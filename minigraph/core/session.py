@@ -8,7 +8,7 @@ import numpy as np
 
 from minigraph.core import context, hooks
 from minigraph.core.errors import explain
-from minigraph.core.factories import ConfigProto, SessionOptions, new_session
+from minigraph.core.factories import SessionOptions, new_session
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.hooks import Call, emit, listeners
 from minigraph.core.operation import Operation
@@ -17,6 +17,7 @@ from minigraph.core.tensor import Handle, Tensor
 from minigraph.core.values import fed_value, result_value
 from minigraph.support import nest
 from minigraph.support.locations import quote_location, user_location
+from minigraph.support.settings import ConfigProto
 
 
 class Session:

@@ -1,1 +1,1 @@
-"""Plain Python helpers that know nothing of graphs: nested structures, and lines of source."""
+"""What knows nothing of graphs: nested structures, lines of source, and session settings."""

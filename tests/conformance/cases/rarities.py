@@ -70,6 +70,14 @@ def a_misspelt_setting(tf):
     return tf.ConfigProto(alow_soft_placement=True)
 
 
+def gpu_options_go_into_a_config(tf):
+    options = tf.GPUOptions(per_process_gpu_memory_fraction=0.5, allow_growth=True)
+    config, plain = tf.ConfigProto(gpu_options=options), tf.ConfigProto()
+    with tf.Session(config=config) as sess:
+        growth = config.gpu_options.allow_growth, plain.gpu_options.allow_growth
+        return sess.run(tf.constant(1)), growth, _raised(lambda: tf.GPUOptions(grow=True))
+
+
 def a_callable_can_take_options(tf):
     x = tf.placeholder(tf.float32)
     with tf.Session() as sess:
