@@ -9,7 +9,7 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.errors import InvalidArgumentError
-from minigraph.core.shapes import merge
+from minigraph.core.shapes import as_dims, merge
 from minigraph.core.tensor import Operand, Tensor, builders
 from minigraph.ops import elementwise, logic
 from minigraph.ops.broadcasting import unbroadcast
@@ -107,7 +107,7 @@ def div(x: Value, y: Value, name: str | None = None) -> Tensor:
 
 
 def scalar_mul(scalar: Value, x: Value, name: str | None = None) -> Tensor:
-    if dims := scalar.dims if isinstance(scalar, Tensor) else np.shape(scalar):
+    if dims := as_dims(np.shape(scalar)):
         raise ValueError(f"`scalar` must be a scalar, but has the shape {dims}. Use tf.multiply.")
     return multiply(scalar, x, name)
 

@@ -106,6 +106,13 @@ def a_scalar_times_a_tensor(tf):
     return _run(tf, tf.scalar_mul(3, values)), _raised(lambda: tf.scalar_mul(values, values))
 
 
+def the_scalar_may_be_a_variable_or_fed(tf):
+    values, fed = tf.constant([1.0, 2.0]), tf.placeholder(tf.float32, [])
+    products = [tf.scalar_mul(each, values) for each in (tf.Variable(2.0), fed)]
+    row = tf.Variable([1.0, 2.0])
+    return _run(tf, products, {fed: 3.0}), _raised(lambda: tf.scalar_mul(row, values))
+
+
 def what_counts_as_a_tensor(tf):
     return [tf.is_tensor(each) for each in (tf.constant(1), tf.Variable(1), 1, np.ones(1))]
 
