@@ -22,3 +22,9 @@ def tf():
     """TensorFlow 1's names, in graph mode."""
     v1.disable_v2_behavior()
     return v1
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.path.parent.name == "browser":
+            item.add_marker(pytest.mark.browser)
