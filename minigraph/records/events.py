@@ -1,0 +1,120 @@
+"""What a source tells its listeners, which are the recorder and the doctor.
+
+In every event `elapsed` is the time since the first one, without the time spent on watching.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from minigraph.records.graph import GraphRecord
+from minigraph.records.lines import AtLine, Line
+from minigraph.records.run import Run
+
+
+@dataclass(eq=False)
+class SessionRecord:
+    number: int
+    graph: GraphRecord
+    line: Line | None  # None if the session is older than the recording
+
+
+@dataclass(eq=False)
+class FunctionRecord:
+    """One `tf.function` object. Wrapping a Python function twice makes two with one `code`."""
+
+    name: str
+    code: Hashable
+    is_method: bool
+
+
+@dataclass(eq=False)
+class Trace(AtLine):
+    """A `tf.function` was traced by the call at `filename` and `lineno`."""
+
+    name: str
+    graph_record: GraphRecord
+    line: Line
+    live_graph: object = None  # not part of the record, and never saved
+
+    @property
+    def graph(self) -> Any:
+        """The engine's own graph or, for a trace that was loaded from a file, its record."""
+        return self.graph_record if self.live_graph is None else self.live_graph
+
+
+class CallSite(NamedTuple):
+    """A call in the user's source, known by where it ends, since a line may hold several."""
+
+    source: str  # the whole file or cell, or "" if it cannot be read
+    end: tuple[int | None, int | None]  # line and column
+    modules: frozenset[str]  # the names that stand for modules there
+    is_in_library: bool
+
+
+@dataclass(slots=True)
+class GraphCreated:
+    graph: GraphRecord
+    line: Line
+    seconds: float
+    elapsed: float
+
+
+@dataclass(slots=True)
+class NodeBuilt:
+    """The node itself reaches the graph's record when the graph next runs, or its trace ends.
+
+    Until then it may still change: `set_shape` follows building.
+    """
+
+    graph: GraphRecord
+    name: str
+    line: Line
+    callers: Callable[[], Hashable]  # equal again only if the program has gone round a loop
+    seconds: float
+    elapsed: float
+
+
+@dataclass(slots=True)
+class SessionOpened:
+    session: SessionRecord
+    seconds: float
+    elapsed: float
+
+
+@dataclass(slots=True)
+class FunctionTraced:
+    trace: Trace
+    function: FunctionRecord
+    is_first: bool  # this function object had no trace before
+    is_nested: bool  # another function's trace called it
+    elapsed: float
+
+
+@dataclass(slots=True)
+class RunEnded:
+    run: Run
+    session: SessionRecord | None
+    planning_seconds: float  # the part of the run's time that made a new plan
+    executions: int  # of nodes, counting each pass through a loop
+    is_end_of_data: bool  # its error only says that a data set has no more items
+    # Equal for runs whose feeds have equal contents. It reads all of them, so ask only if needed.
+    digest: Callable[[], Hashable]
+    call_sites: Callable[[], tuple[CallSite, ...]]  # innermost first
+    elapsed: float
+
+
+class Listener:
+    """Override what you need. The functions in an event look at the live program, so call them
+    at once or not at all. Events come one at a time, even if the program has several threads.
+    """
+
+    def on_graph_created(self, event: GraphCreated) -> None: ...
+
+    def on_node_built(self, event: NodeBuilt) -> None: ...
+
+    def on_session_opened(self, event: SessionOpened) -> None: ...
+
+    def on_function_traced(self, event: FunctionTraced) -> None: ...
+
+    def on_run_ended(self, event: RunEnded) -> None: ...

@@ -1,0 +1,58 @@
+"""What the doctor says about a recording, in words and as JSON."""
+
+import dataclasses
+from typing import Any
+
+from minigraph.records.findings import Finding, Verdict, counted
+from minigraph.records.history import Counts
+
+JSON_VERSION = 1
+
+_CUT_SHORT = "The program failed or was interrupted, so only the part before that was seen."
+_LOOKED_FOR = (
+    "The doctor looks only for the classic mistakes with graphs and sessions. "
+    "It does not check that the program's results are right."
+)
+_NOT_EAGER = "The doctor examines the runs of sessions and of tf.function, not eager operations."
+
+
+class Summary(list[Finding]):
+    """The findings, costliest first, with the `advice`, the `counts` and the measured `seconds`.
+
+    `advice` is None if nothing was run.
+    """
+
+    def __init__(self, verdict: Verdict, counts: Counts) -> None:
+        super().__init__(verdict.findings)
+        self.advice, self.counts, self.seconds = verdict.advice, counts, verdict.seconds
+        self._was_cut_short = verdict.was_cut_short
+
+    @property
+    def verdict(self) -> str:
+        if self:
+            return counted(len(self), "finding")
+        return "No findings" if self.counts.runs else "No runs to examine"
+
+    @property
+    def caveat(self) -> str:
+        """What the verdict does not cover, lest it be taken for approval of the program."""
+        sentences = [_CUT_SHORT] if self._was_cut_short else []
+        if not self and self.counts.runs:
+            sentences.append(_LOOKED_FOR)
+        elif not self and not self._was_cut_short:
+            sentences.append(_NOT_EAGER)
+        return " ".join(sentences)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What `minigraph run --json` writes."""
+        return {
+            "version": JSON_VERSION,
+            "findings": [finding.to_dict() for finding in self],
+            "counts": dataclasses.asdict(self.counts),
+        }
+
+    def __repr__(self) -> str:
+        lines = [f"{finding} ({finding.cost})" for finding in self]
+        runs = f" in {counted(self.counts.runs, 'run')}" if self.counts.runs else ""
+        heading = f"{self.verdict}{runs}. {self.caveat}".rstrip()
+        return "\n".join([heading, *lines, *([str(self.advice)] if self.advice else [])])
