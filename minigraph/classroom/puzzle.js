@@ -1,5 +1,6 @@
 // Click the nodes that will run, then see which did. puzzle_widget.py holds the truth.
 import { button, choose, h, section, setAttribute, setChildren, setText, watch } from "../draw/web/dom.js";
+import { watchKernel } from "../draw/web/kernel.js";
 
 function asCode(names) {
   return names.length ? `{${[...names].sort().map((name) => `"${name}"`).join(", ")}}` : "set()";
@@ -73,6 +74,7 @@ function render({ model, el }) {
   const canvas = h("div.mg-canvas");
   const side = h("div.mg-side");
   el.append(h("div.mg-viewer.mg-puzzle", {}, h("div.mg-body", {}, canvas, side)));
+  watchKernel(model, el);
 
   function toggle(event) {
     const name = event.target.closest("[data-op]")?.dataset.op;

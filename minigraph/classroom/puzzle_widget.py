@@ -1,19 +1,22 @@
 """A puzzle to click. The truth stays in the kernel until the learner asks for it."""
 
+from html import escape
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
-from minigraph.classroom.puzzles import Puzzle
+from minigraph.classroom.puzzle_question import SeededQuestion
 from minigraph.draw import to_svg
 from minigraph.draw.assets import script, viewer_css
+from minigraph.draw.embed import image_html
+from minigraph.widgets.with_still import WithStill
 
 _HERE = Path(__file__).parent
 
 
-class PuzzleWidget(anywidget.AnyWidget):
+class PuzzleWidget(WithStill, anywidget.AnyWidget):
     """`guess` holds the names of the clicked nodes, and `revealed` whether the truth is shown."""
 
     _esm = script(_HERE / "puzzle.js")
@@ -23,13 +26,13 @@ class PuzzleWidget(anywidget.AnyWidget):
     _question = traitlets.Dict().tag(sync=True)
     _truth = traitlets.Any(None).tag(sync=True)
 
-    def __init__(self, puzzle: Puzzle, answer_name: str | None = None) -> None:
+    def __init__(self, puzzle: SeededQuestion, answer_name: str | None = None) -> None:
         super().__init__()
         self._answer_name = answer_name
         self._ask(puzzle)
         self.on_msg(self._ask_another)
 
-    def _ask(self, puzzle: Puzzle) -> None:
+    def _ask(self, puzzle: SeededQuestion) -> None:
         self.puzzle, question = puzzle, puzzle.question
         with self.hold_sync():
             self.revealed, self.guess = False, []
@@ -44,7 +47,7 @@ class PuzzleWidget(anywidget.AnyWidget):
             }
 
     def _ask_another(self, *_: Any) -> None:
-        self._ask(Puzzle(self.puzzle.seed + 1, self.puzzle.level))
+        self._ask(self.puzzle.another())
 
     @traitlets.observe("revealed", "guess")
     def _reveal(self, _: Any) -> None:
@@ -54,6 +57,19 @@ class PuzzleWidget(anywidget.AnyWidget):
         run = self.puzzle.question.run
         misses = self.puzzle.misses(name for name in self.guess if name in run.states)
         self._truth = {"picture": to_svg(run.graph, run), "misses": misses, "ran": run.executed}
+
+    @traitlets.observe("revealed", "guess", "_question")
+    def _changed(self, _: object) -> None:
+        self.update_still()
+
+    def still_html(self) -> str:
+        picture = (self._truth or self._question)["picture"]
+        lines = [f"Which nodes run in <code>{escape(self.puzzle.call)}</code>?"]
+        if self.guess:
+            lines.append(f"Your guess: <code>{escape(self.puzzle.as_code(self.guess))}</code>")
+        if self._truth:
+            lines += map(escape, self._truth["misses"].values() or ["Every node right."])
+        return f"<p>{'<br>'.join(lines)}</p>" + image_html(picture, "The puzzle's graph")
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         """Adds a still picture for viewers that have no kernel."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import graphviz
 
 from minigraph.draw import dot, svg, text
+from minigraph.draw.embed import image_html
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.layout import LayoutError, lay_out
 from minigraph.draw.scene import Scene
@@ -41,7 +42,12 @@ def to_svg(graph: Graph, run: Run | None = None, *, unfolded: Iterable[str] | No
 def mime_bundle(graph: Graph) -> dict[str, str]:
     """What a notebook shows for a graph."""
     size = text.plural(len(graph.get_operations()), "operation")
-    return {"image/svg+xml": to_svg(graph), "text/plain": f"<Graph with {size}>"}
+    picture = to_svg(graph)
+    return {
+        "text/html": image_html(picture, f"A graph with {size}"),
+        "image/svg+xml": picture,
+        "text/plain": f"<Graph with {size}>",
+    }
 
 
 def svg_of(scene: Scene, run: Run | None) -> str:
@@ -50,3 +56,8 @@ def svg_of(scene: Scene, run: Run | None) -> str:
         return svg.standalone(scene, lay_out(scene), highlight)
     except LayoutError as error:
         return svg.message(str(error))
+
+
+def run_svg(run: Run) -> str:
+    """The graph as it was at the time of the run."""
+    return svg_of(Scene(Grouping(run.graph, run.graph_size)), run)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import threading
 import time
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import traitlets
 from minigraph.draw import assets, viewer_data
 from minigraph.draw.history import DIFFERENT_GRAPHS, History
 from minigraph.draw.page import NO_RUNS
+from minigraph.widgets.event_loop import Deferred
 from minigraph.widgets.viewer import Checked, Viewer
 
 if TYPE_CHECKING:
@@ -36,14 +36,13 @@ class RunViewer(Viewer):
 
     def __init__(self, recording: Recording, **choices: Any) -> None:
         self.recording = recording
-        self._timer: threading.Timer | None = None
-        self._pause = SHORTEST_PAUSE
         self._history = History(recording)
         super().__init__()
         self._picture = {"message": f"{NO_RUNS} Runs appear here as they happen."}
         self.refresh()
         self._configure(choices)
-        recording.subscribe(self._refresh_soon)
+        self._later_refresh = Deferred(self._refresh_and_pace, SHORTEST_PAUSE)
+        recording.subscribe(self._later_refresh.request)
 
     def refresh(self) -> None:
         """Catch up with the recording now. This also happens by itself, shortly after a run."""
@@ -55,28 +54,20 @@ class RunViewer(Viewer):
             self._update()
 
     def close(self) -> None:
-        if hasattr(self, "_history") and self.comm is not None:
-            self.recording.unsubscribe(self._refresh_soon)
-            if timer := self._timer:
-                timer.cancel()
+        if hasattr(self, "_later_refresh") and self.comm is not None:
+            self.recording.unsubscribe(self._later_refresh.request)
+            self._later_refresh.close()
         super().close()
 
     def _read_recording(self) -> None:
         self._history = History(self.recording, also=self._shown)
         self._timeline = self._history.timeline_data()
 
-    def _refresh_soon(self) -> None:
-        """Called after every run, on its thread, so it does as little as it can."""
-        if self._timer is None:
-            timer = self._timer = threading.Timer(self._pause, self._refresh_timed)
-            timer.daemon = True
-            timer.start()
-
-    def _refresh_timed(self) -> None:
-        self._timer = None
+    def _refresh_and_pace(self) -> None:
         started = time.perf_counter()
         self.refresh()
-        self._pause = max(SHORTEST_PAUSE, PAUSE_PER_WORK * (time.perf_counter() - started))
+        taken = time.perf_counter() - started
+        self._later_refresh.delay = max(SHORTEST_PAUSE, PAUSE_PER_WORK * taken)
 
     @traitlets.validate("run", "compare")
     def _check_run(self, proposal: Any) -> int | None:

@@ -9,10 +9,12 @@ import anywidget
 import traitlets
 
 from minigraph.draw import assets, viewer_data
+from minigraph.draw.embed import image_html
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.layout import LayoutError, lay_out
 from minigraph.draw.scene import Scene
 from minigraph.draw.still import svg_of
+from minigraph.widgets.with_still import WithStill
 
 if TYPE_CHECKING:
     from minigraph.core.graph import Graph
@@ -25,7 +27,7 @@ class Checked(traitlets.Any):
     allow_none = False
 
 
-class Viewer(anywidget.AnyWidget):
+class Viewer(WithStill, anywidget.AnyWidget):
     """The public traits are what the mouse can choose; the others carry data to the browser."""
 
     unfolded = Checked().tag(sync=True)
@@ -122,6 +124,16 @@ class Viewer(anywidget.AnyWidget):
             if self._scene:
                 grouping = self._scene.grouping
                 self._reason = viewer_data.reason_data(self.pointed, self._shown, grouping)
+
+    @traitlets.observe("_picture", "_run", "step")
+    def _changed(self, _: object) -> None:
+        self.update_still()
+
+    def still_html(self) -> str:
+        if self._scene is None:
+            return ""
+        run = self._shown[0] if self._shown and self._shown[0].fetched else None
+        return image_html(svg_of(self._scene, run), "A graph")
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         bundle = super()._repr_mimebundle_(**options)

@@ -135,7 +135,7 @@ def test_hostile_names_stay_text_and_can_be_fetched(notebook):
 
 
 def test_a_graph_displays_as_a_picture_and_the_widgets_follow_the_theme(notebook):
-    expect(notebook.cell(5).locator(".jp-RenderedSVG img")).to_be_visible()
+    expect(notebook.cell(5).locator(".jp-RenderedHTML img")).to_be_visible()
     shape = node(notebook.cell(1), "x").locator(".mg-shape")
     expect(shape).to_have_css("fill", "rgb(245, 247, 250)")
     notebook.set_theme("dark")

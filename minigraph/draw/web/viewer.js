@@ -3,6 +3,7 @@
 import { Canvas } from "./canvas.js";
 import { button, choose, count, h, setChildren, watch } from "./dom.js";
 import { Drawing, groupsAround } from "./drawing.js";
+import { watchKernel } from "./kernel.js";
 import { currentView, paint } from "./paint.js";
 import { Stepper, inspect, legendFor } from "./panels.js";
 import { saveDot, saveSvg } from "./saving.js";
@@ -41,6 +42,7 @@ export class Viewer {
       this.stepper.element,
       this.inspector,
     );
+    watchKernel(model, this.element);
     watch(model, ["_picture", "_run", "_other", "step", "color_by"], () => this.update());
     watch(model, ["pointed", "_reason"], () => this.showPointed());
     watch(model, ["unfolded", "_picture"], () => {

@@ -1,0 +1,14 @@
+"""A picture as HTML that JupyterLab also shows in a notebook that it does not trust.
+
+There it removes inline SVG and ignores SVG outputs, but keeps an <img> with a data: address.
+"""
+
+import base64
+import html
+
+
+def image_html(image: str | bytes, description: str) -> str:
+    """An <img> that holds an SVG document (a str) or a PNG file (bytes)."""
+    kind, data = ("svg+xml", image.encode()) if isinstance(image, str) else ("png", image)
+    address = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
+    return f'<img src="{address}" alt="{html.escape(description)}" style="max-width: 100%">'
