@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from minigraph.compat.dimension import Dimension
 from minigraph.core.context import defaults
+from minigraph.core.graph import Graph
 
 
 def disable_eager_execution() -> None:
@@ -25,6 +26,11 @@ def disable_v2_behavior() -> None:
 def enable_v2_behavior() -> None:
     enable_eager_execution()
     defaults.change("size_class", None)
+
+
+def make_default(graph: Graph) -> None:
+    """Make `graph` the default graph outside all `with` blocks, until `reset_default_graph`."""
+    defaults.change("graph", graph)
 
 
 @contextmanager

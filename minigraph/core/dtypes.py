@@ -43,6 +43,9 @@ class DType:
         return f"tf.{self.name}"
 
 
+# What programs may write for a dtype: tf.float32, "float32", np.float32, np.dtype("float32").
+DTypeLike = DType | str | type | np.dtype
+
 _SPELLINGS: dict[Any, DType] = {}
 float16, float32, float64 = (DType(name, name) for name in ("float16", "float32", "float64"))
 int8, int16, int32, int64 = (DType(name, name) for name in ("int8", "int16", "int32", "int64"))

@@ -1,10 +1,10 @@
 """The graph: operations in the order they were made, each under a name of its own."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, ClassVar
 
 from minigraph.core.context import defaults, pushed
 from minigraph.core.errors import explain
@@ -20,6 +20,10 @@ class Graph:
 
     is_function = False  # True for the trace of a tf.function, whose updates keep their order
     advice_on_if = "Write tf.cond for `if` and tf.while_loop for `while`, or sess.run it first."
+
+    # The engine cannot draw. The top-level package hands it these two functions.
+    display: ClassVar[Callable[["Graph"], object]]
+    draw_svg: ClassVar[Callable[["Graph"], str]]
 
     def __init__(self) -> None:
         self._ops: dict[str, Operation] = {}
@@ -162,10 +166,9 @@ class Graph:
         """In place of TensorFlow's protobuf: `node` lists the name, op and input of each node."""
         return SimpleNamespace(node=[op.node_def for op in self._ops.values()], graph=self)
 
-    def _repr_mimebundle_(self, **_: Any) -> Any:
-        from minigraph.draw import mime_bundle  # only a notebook pays for loading this
-
-        return mime_bundle(self)
+    def _repr_mimebundle_(self, **_: object) -> object:
+        """What a notebook shows for a graph."""
+        return Graph.display(self)
 
 
 def get_default_graph() -> Graph:

@@ -153,8 +153,3 @@ def cast(x: Value, dtype: Any, name: str | None = None) -> Tensor:
     if dtype is dtypes.string:
         raise TypeError("Cast to string is not supported. Format the value after the run.")
     return CAST(x, name=name, dtype=dtype)
-
-
-def caster(dtype: DType, default_name: str) -> Callable[..., Tensor]:
-    """Makes the old shorthands, such as `to_float`."""
-    return lambda x, name=default_name: cast(x, dtype, name)

@@ -1,4 +1,4 @@
-"""Tensors out of nothing: constants, placeholders, filled tensors and ranges."""
+"""Tensors out of nothing: constants, placeholders and filled tensors."""
 
 import math
 from typing import Any
@@ -11,9 +11,10 @@ from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import Dims, TensorShape, as_dims, merge
 from minigraph.core.tensor import Tensor
-from minigraph.ops import arithmetic, linalg, reductions, static
+from minigraph.ops import static
+from minigraph.ops.broadcasting import sum_like
 from minigraph.ops.convert import Value, convert_to_tensor, operands_in, shared_dtype
-from minigraph.ops.definition import FLOATS, SIGNED, Definition
+from minigraph.ops.definition import Definition
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.literals import to_array
 from minigraph.ops.rules import Spec, axis_in, like_first
@@ -96,7 +97,7 @@ FILL = Definition(
     "dims:int value",
     lambda dims, value: np.full(dims, value, value.dtype),
     lambda dims, value: (value.dtype, static.known_shape(dims)),
-    gradient=lambda grad, out, dims, value: (None, reductions.reduce_sum(grad)),
+    gradient=lambda grad, out, dims, value: (None, sum_like(grad, value)),
 )
 
 
@@ -155,76 +156,6 @@ def _like(
         with x.graph.as_default():
             return make(x.dims, dtype or x.dtype, name)
     return definition(x, name=name, dtype=dtype and as_dtype(dtype))
-
-
-def eye(
-    num_rows: Value, num_columns: Value = None, dtype: Any = dtypes.float32, name: str | None = None
-) -> Tensor:
-    if operands_in(num_rows) and num_columns is None:
-        return linalg.diag(ones([num_rows], dtype), name=name or "eye")
-    rows, columns = static.integers([num_rows, num_columns], "num_rows")
-    return convert_to_tensor(np.eye(rows, columns, dtype=as_dtype(dtype).numpy), name=name or "eye")
-
-
-def _range_length(start: Any, limit: Any, delta: Any) -> int:
-    if delta == 0 or (start > limit if delta > 0 else start < limit):
-        raise ValueError(f"A range from {start} in steps of {delta} never reaches {limit}")
-    return math.ceil(abs((limit - start) / delta))
-
-
-def _range_rule(*bounds: Tensor) -> Spec:
-    known = [static.get_static_value(bound) for bound in bounds]
-    length = None if any(value is None for value in known) else _range_length(*known)
-    return bounds[0].dtype, (length,)
-
-
-RANGE = Definition(
-    "Range",
-    "start limit delta",
-    lambda start, limit, delta: (
-        start + delta * np.arange(_range_length(start, limit, delta), dtype=start.dtype)
-    ),
-    _range_rule,
-    SIGNED,
-)
-
-
-def range_(
-    start: Value, limit: Value = None, delta: Value = 1, dtype: Any = None, name: str | None = None
-) -> Tensor:
-    """Like Python's range, for floats too. The widest dtype among the bounds wins."""
-    bounds = static.sizes([0, start, delta] if limit is None else [start, limit, delta])
-    if dtype is None:
-        order = [dtypes.int32, dtypes.int64, dtypes.float32, dtypes.float64]
-        found = [shared_dtype([bound]) or as_dtype(to_array(bound).dtype) for bound in bounds]
-        dtype = max(found, key=lambda each: order.index(each) if each in order else 0)
-    dtype = as_dtype(dtype)
-    bounds = [
-        arithmetic.cast(b, dtype) if operands_in(b) else np.array(b, dtype.numpy) for b in bounds
-    ]
-    return RANGE(*bounds, name=name or "range")
-
-
-def _linspace_gradient(grad: Tensor, out: Tensor, start: Tensor, stop: Tensor, num: Tensor) -> Any:
-    share = linspace(zeros_like(start), ones_like(stop), num)
-    return reductions.reduce_sum(grad * (1 - share)), reductions.reduce_sum(grad * share)
-
-
-LINSPACE = Definition(
-    "LinSpace",
-    "start stop num:int",
-    lambda start, stop, num: np.linspace(start, stop, num, dtype=start.dtype),
-    lambda start, stop, num: (start.dtype, (static.known_size(num),)),
-    FLOATS,
-    _linspace_gradient,
-)
-
-
-def linspace(start: Value, stop: Value, num: Value, name: str | None = None) -> Tensor:
-    """`num` evenly spaced values, both ends included."""
-    if type(start) is int and not operands_in(stop):
-        start = np.float64(start)
-    return LINSPACE(start, stop, num, name=name or "linspace")
 
 
 def _one_hot_rule(indices: Tensor, depth: Tensor, on: Tensor, off: Tensor, axis: int) -> Spec:

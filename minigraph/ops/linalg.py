@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from minigraph.core import dtypes
+from minigraph.core.dtypes import as_dtype
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor, builders
-from minigraph.ops import joining, logic, reductions, shaping, static
+from minigraph.ops import creation, joining, logic, reductions, shaping, static
 from minigraph.ops.broadcasting import sum_like
-from minigraph.ops.convert import Value, convert_to_tensor, op_scope, shared_dtype
+from minigraph.ops.convert import Value, convert_to_tensor, op_scope, operands_in, shared_dtype
 from minigraph.ops.definition import FLOATS, SIGNED, Definition
 from minigraph.ops.rules import Spec, broadcast_dims, require_rank
 
@@ -175,6 +177,15 @@ def diag(diagonal: Value, name: str | None = None) -> Tensor:
     diagonal = convert_to_tensor(diagonal)
     require_rank(diagonal, 1, exactly=True)
     return DIAG(diagonal, name=name or "Diag")
+
+
+def eye(
+    num_rows: Value, num_columns: Value = None, dtype: Any = dtypes.float32, name: str | None = None
+) -> Tensor:
+    if operands_in(num_rows) and num_columns is None:
+        return diag(creation.ones([num_rows], dtype), name=name or "eye")
+    rows, columns = static.integers([num_rows, num_columns], "num_rows")
+    return convert_to_tensor(np.eye(rows, columns, dtype=as_dtype(dtype).numpy), name=name or "eye")
 
 
 def matrix_diag_part(input: Value, name: str | None = None) -> Tensor:

@@ -1,6 +1,7 @@
 """Values that can be known while the graph is built, such as the shape given to `reshape`."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, SupportsIndex
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from minigraph.core.errors import OpError
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Operand, Tensor
 from minigraph.ops.eager import EagerTensor
+
+# An argument such as an axis or a shape: one integer or several, as Python values or as tensors.
+Integers = SupportsIndex | Operand | Iterable[SupportsIndex | Operand]
 
 # These only move elements about, so they work on a vector of which some elements are unknown.
 _MOVERS = ("Pack", "ConcatV2", "StridedSlice", "Identity")

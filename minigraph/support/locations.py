@@ -3,6 +3,7 @@
 import contextlib
 import linecache
 import os
+import re
 import sys
 from types import CodeType, FrameType
 
@@ -52,9 +53,21 @@ def user_location(ours: int = 1) -> Location:
 
 def describe_location(filename: str, lineno: int) -> str:
     """For example "train.py, line 7" or, in a notebook, "Cell In[3], line 2"."""
+    return f"{_cell_name(filename) or os.path.basename(filename)}, line {lineno}"
+
+
+def _cell_name(filename: str) -> str | None:
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    cell = shell.compile.format_code_name(filename) if shell else None
-    return f"{' '.join(cell) if cell else os.path.basename(filename)}, line {lineno}"
+    if shell is None:
+        return None
+    if hasattr(shell.compile, "format_code_name"):
+        cell = shell.compile.format_code_name(filename)
+        return " ".join(cell) if cell else None
+    # IPython before 8.7, which Colab has, offers only the table behind that method.
+    count = getattr(shell.compile, "_filename_map", {}).get(filename)
+    if count is None and (old_style := re.match(r"<ipython-input-(\d+)-", filename)):
+        count = old_style[1]
+    return None if count is None else f"Cell In[{count}]"
 
 
 def source_at(filename: str, lineno: int) -> str:

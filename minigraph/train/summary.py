@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.graph import Graph
 from minigraph.core.tensor import Tensor
 from minigraph.ops.collections import add_to_collection, get_collection
 from minigraph.ops.convert import Value, op_scope
@@ -112,9 +113,7 @@ class FileWriter:
                 path = self._folder / f"{stem}-{count}{suffix}"
 
     def add_graph(self, graph: Any, global_step: int | None = None) -> None:
-        from minigraph.draw import to_svg  # only programs that write a graph pay for loading this
-
-        picture = to_svg(getattr(graph, "graph", graph))  # as_graph_def() refers to its graph
+        picture = Graph.draw_svg(getattr(graph, "graph", graph))  # a graph_def refers to its graph
         self._new_file("graph", ".svg").write_text(picture, encoding="utf-8")
 
     def add_summary(self, summary: bytes, global_step: int | None = None) -> None:

@@ -36,6 +36,23 @@ def test_a_real_name_that_we_lack_points_to_the_differences(ask):
         ask()
 
 
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [
+        ("assign_add", "variable.assign_add(value)"),
+        ("assign", "variable.assign(value)"),
+        ("to_float", "tf.cast(x, tf.float32)"),
+        ("log", "tf.math.log"),
+        ("random_normal", "tf.random.normal"),
+        ("matrix_inverse", "tf.linalg.inv"),
+    ],
+)
+def test_a_name_that_version_2_replaced_gives_the_new_spelling(name, advice):
+    with pytest.raises(AttributeError, match=re.escape(f"`{advice}`")) as caught:
+        getattr(minigraph, name)
+    assert "disable_v2_behavior" not in str(caught.value)
+
+
 def test_a_typo_is_not_blamed_on_minigraph():
     with pytest.raises(AttributeError, match=r"TensorFlow has no tf\.nn\.relo either"):
         v1.nn.relo()

@@ -1,7 +1,6 @@
-"""The user's line: right, remembered, and remembered within bounds."""
-
 import subprocess
 import sys
+from types import SimpleNamespace
 
 from minigraph.support import locations
 from minigraph.support.locations import user_location
@@ -35,3 +34,12 @@ def test_a_watched_run_needs_no_python_caller():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("7\n", "")
+
+
+def test_cells_are_named_under_an_ipython_without_format_code_name(monkeypatch):
+    compiler = SimpleNamespace(_filename_map={"/tmp/ipykernel_7/123.py": 4})
+    ipython = SimpleNamespace(get_ipython=lambda: SimpleNamespace(compile=compiler))
+    monkeypatch.setitem(sys.modules, "IPython", ipython)
+    assert locations.describe_location("/tmp/ipykernel_7/123.py", 2) == "Cell In[4], line 2"
+    assert locations.describe_location("<ipython-input-9-ab12>", 1) == "Cell In[9], line 1"
+    assert locations.describe_location("/home/train.py", 3) == "train.py, line 3"

@@ -1,0 +1,47 @@
+"""`tf.nn` in version 2."""
+
+from minigraph.compat.version2 import in_top_k, moments
+from minigraph.ops.elementwise import elu, relu, relu6, sigmoid, softplus, softsign, tanh
+from minigraph.ops.indexing import embedding_lookup, top_k
+from minigraph.ops.nn import (
+    batch_normalization,
+    bias_add,
+    dropout,
+    l2_loss,
+    l2_normalize,
+    leaky_relu,
+    log_softmax,
+    sigmoid_cross_entropy_with_logits,
+    softmax,
+    sparse_softmax_cross_entropy_with_logits,
+    weighted_cross_entropy_with_logits,
+)
+from minigraph.ops.nn import (
+    softmax_cross_entropy_with_logits_v2 as softmax_cross_entropy_with_logits,
+)
+
+__all__ = [
+    "batch_normalization",
+    "bias_add",
+    "dropout",
+    "elu",
+    "embedding_lookup",
+    "in_top_k",
+    "l2_loss",
+    "l2_normalize",
+    "leaky_relu",
+    "log_softmax",
+    "moments",
+    "relu",
+    "relu6",
+    "sigmoid",
+    "sigmoid_cross_entropy_with_logits",
+    "softmax",
+    "softmax_cross_entropy_with_logits",
+    "softplus",
+    "softsign",
+    "sparse_softmax_cross_entropy_with_logits",
+    "tanh",
+    "top_k",
+    "weighted_cross_entropy_with_logits",
+]
