@@ -1,134 +1,170 @@
 """One trace of a Python function: its graph, and the ways to call it."""
 
-import functools
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from minigraph.core import hooks
 from minigraph.core.context import defaults, executing_eagerly
-from minigraph.core.errors import explain
 from minigraph.core.executor import execute
-from minigraph.core.graph import Graph, get_default_graph
+from minigraph.core.graph import get_default_graph
 from minigraph.core.hooks import Call
-from minigraph.core.operation import OpDef, Operation
+from minigraph.core.operation import Operation
 from minigraph.core.plan import Plan
 from minigraph.core.tensor import Handle, Tensor
+from minigraph.ops import composite
 from minigraph.ops.bodies import as_tensors, has_effect
-from minigraph.ops.convert import convert_to_tensor, op_scope
+from minigraph.ops.convert import op_scope
 from minigraph.ops.creation import PLACEHOLDER, identity
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.effects import control_dependencies
 from minigraph.ops.replay import replay
+from minigraph.ops.variables import Variable
 from minigraph.support import nest
-from minigraph.support.locations import Location
+from minigraph.tracing import binding
+from minigraph.tracing.func_graph import FuncGraph
+from minigraph.tracing.signature import (
+    CompositeType,
+    FunctionType,
+    TensorType,
+    TraceType,
+    VariableArgument,
+    VariableType,
+    types_of,
+)
 from minigraph.tracing.spec import TensorSpec
 
 
-class FuncGraph(Graph):
-    """The graph of a trace. Tensors and variables from outside become extra placeholders."""
-
-    is_function = True
-    advice_on_if = (
-        "TensorFlow would use AutoGraph to rewrite this `if` or `while`; minigraph has none. Write "
-        "`tf.cond(x > 0, lambda: when_true, lambda: when_false)` or `tf.while_loop` yourself."
-    )
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self.name = name
-        self.captures: dict[int, tuple[Any, Tensor]] = {}
-        self.variables_made: list[Location] = []
-
-    def add(
-        self, definition: OpDef, name: str, inputs: tuple[Tensor, ...], attrs: Any
-    ) -> Operation:
-        if self.finalized:
-            raise self._out_of_scope(inputs[-1].op if inputs else None)
-        return super().add(definition, name, inputs, attrs)
-
-    def _out_of_scope(self, op: Operation | None) -> TypeError:
-        problem = f"A tensor is out of scope: it belongs to a finished trace of {self.name}."
-        return TypeError(explain(problem, op, "Return it from the function, and use the result."))
-
-    def capture(self, outside: Any) -> Tensor:
-        if id(outside) not in self.captures:
-            if type(outside) is Tensor and outside.graph.is_function and outside.graph.finalized:
-                raise cast(FuncGraph, outside.graph)._out_of_scope(outside.op)
-            variable = getattr(outside, "variable", None)
-            name = "capture" if variable is None else variable.name.partition(":")[0]
-            with self.as_default(), self.using(body=None, control_inputs=[], scope=""):
-                inside = PLACEHOLDER(name=name, dtype=outside.dtype, shape=outside.dims)
-            if variable is not None:
-                inside = inside.op.outputs[0] = Handle(inside.op, 0, inside.dtype, inside.dims)
-                inside.variable = variable
-            self.captures[id(outside)] = outside, inside
-        return self.captures[id(outside)][1]
-
-
 class ConcreteFunction:
-    """One trace: the graph that a function built for arguments of certain shapes and dtypes."""
+    """One trace: the graph that a function built for arguments of certain types."""
 
-    def __init__(self, function: Callable[..., Any], arguments: inspect.BoundArguments) -> None:
-        self.name = getattr(function, "__name__", "function")
-        self.graph = FuncGraph(self.name)
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        arguments: inspect.BoundArguments,
+        graph: FuncGraph | None = None,
+    ) -> None:
+        self.graph = graph or FuncGraph(getattr(function, "__name__", "function"))
+        self.name = self.graph.name
+        self.types = types_of(nest.flatten(arguments.arguments))
+        self._arguments = arguments.signature.bind_partial()
+        self._arguments.arguments = nest.pack(arguments.arguments, self.types)
+        # Each input has the position of its argument among all the leaves of a call.
         self.inputs: list[Tensor] = []
-        self._arguments = arguments
+        self._positions: list[int] = []
+        self._variable_arguments: dict[int, VariableArgument] = {}
         tapes, defaults.tapes = defaults.tapes, []  # an outer tape sees the calls, not the tracing
         try:
             with self.graph.as_default():
-                self.structured_outputs = self._trace(function, arguments)
+                self._trace(function)
         finally:
             defaults.tapes = tapes
             self.graph.finalize()
-        self.outputs = [each for each in nest.flatten(self.structured_outputs) if each is not None]
         self.captured_inputs = [outside for outside, _ in self.graph.captures.values()]
         self._fed = self.inputs + [inside for _, inside in self.graph.captures.values()]
         # Whatever has an effect runs, used or not, and in the order in which it was written.
         effects = [op for op in self.graph.get_operations() if not op.body and has_effect(op)]
         self._plan = Plan({}, [*self.outputs, *effects], frozenset(self._fed))
 
-    def _trace(self, function: Callable[..., Any], arguments: inspect.BoundArguments) -> Any:
-        def stand_in(name: str, leaf: Any) -> Any:
-            if not isinstance(leaf, Tensor | TensorSpec):
-                return leaf
-            self.inputs.append(PLACEHOLDER(name=name, dtype=leaf.dtype, shape=leaf.shape.sizes))
-            return self.inputs[-1]
+    def _trace(self, function: Callable[..., Any]) -> None:
+        """Call the Python function with placeholders, and keep what it returns."""
+        stand_ins: list[Any] = []
+        for name, types in self._arguments.arguments.items():
+            for each in nest.flatten(types):
+                stand_ins.append(self._stand_in(name, each, len(stand_ins)))
+        given = self._arguments.signature.bind_partial()
+        given.arguments = nest.pack(self._arguments.arguments, stand_ins)
+        result = function(*given.args, **given.kwargs)
+        result = nest.map_leaves(lambda leaf: None if isinstance(leaf, Operation) else leaf, result)
+        leaves = [composite.unwrap(leaf) for leaf in nest.flatten(result) if leaf is not None]
+        self.outputs = as_tensors(leaves)
+        self.structured_outputs = composite.pack(result, self.outputs)
+        # A variable argument was captured like any other. Make it an input, for each call to set.
+        for position, variable in self._variable_arguments.items():
+            if id(variable.handle) in self.graph.captures:
+                self.inputs.append(self.graph.captures.pop(id(variable.handle))[1])
+                self._positions.append(position)
 
-        traced = arguments.signature.bind_partial()
-        for name, value in arguments.arguments.items():
-            traced.arguments[name] = nest.map_leaves(functools.partial(stand_in, name), value)
-        return nest.map_leaves(
-            lambda leaf: (
-                None if leaf is None or isinstance(leaf, Operation) else as_tensors([leaf])[0]
-            ),
-            function(*traced.args, **traced.kwargs),
+    def _stand_in(self, name: str, kind: TraceType, position: int) -> Any:
+        """What the Python function receives for one leaf of the argument `name`."""
+        if isinstance(kind, TensorType):
+            return self._add_input(kind.name or name, kind, position)
+        if isinstance(kind, CompositeType):
+            inside = self._add_input(name, kind.example.as_tensor(), position)
+            return kind.example.with_tensor(inside)
+        if isinstance(kind, VariableType):
+            first = self.types.index(kind)  # the same variable may be passed twice
+            return self._variable_arguments.setdefault(first, VariableArgument(kind.example))
+        return kind.placeholder_value(None)
+
+    def _add_input(self, name: str, like: Tensor | TensorType, position: int) -> Tensor:
+        self.inputs.append(PLACEHOLDER(name=name, dtype=like.dtype, shape=like.dims))
+        self._positions.append(position)
+        return self.inputs[-1]
+
+    def fits_variables(self, leaves: Sequence[Any]) -> bool:
+        """False if the graph holds state, such as an optimizer's, for a variable not passed now."""
+        return all(
+            leaves[position].ref() == variable.passed_as.ref()
+            for position, variable in self._variable_arguments.items()
+            if variable.was_used_as_key
         )
+
+    @property
+    def function_type(self) -> FunctionType:
+        return FunctionType.of(self._arguments, self.structured_outputs, self.captured_inputs)
+
+    @property
+    def structured_input_signature(self) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """The positional and the keyword arguments, with a TensorSpec for each tensor."""
+        leaves = [getattr(kind, "example", kind) for kind in self.types]
+        for tensor, position in zip(self.inputs, self._positions, strict=True):
+            if isinstance(self.types[position], TensorType):
+                leaves[position] = TensorSpec.from_tensor(tensor, tensor.op.name)
+        given = self._arguments.signature.bind_partial()
+        given.arguments = nest.pack(self._arguments.arguments, leaves)
+        return given.args, given.kwargs
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        """The variables that the function uses without receiving them as arguments."""
+        found = [getattr(tensor, "variable", None) for tensor in self.captured_inputs]
+        return tuple(variable for variable in found if variable is not None)
+
+    @property
+    def trainable_variables(self) -> tuple[Variable, ...]:
+        return tuple(variable for variable in self.variables if variable.trainable)
+
+    def pretty_printed_signature(self, verbose: bool = True) -> str:
+        return repr(self.function_type) if verbose else str(self.function_type)
+
+    def __str__(self) -> str:
+        return f"ConcreteFunction {self.function_type!r}"
+
+    def __repr__(self) -> str:
+        return f"<ConcreteFunction {self.function_type} at 0x{id(self):X}>"
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        given = self._arguments.signature.bind_partial(*args, **kwargs).arguments
-        tensors = []
-        for name, model in self._arguments.arguments.items():
-            leaves = nest.flatten_like(model, given.get(name, model))
-            for traced, leaf in zip(nest.flatten(model), leaves, strict=True):
-                if isinstance(traced, Tensor | TensorSpec):
-                    tensors.append(_fitted(leaf, traced))
-        return self.call_with(tensors)
+        leaves = binding.bind_to_trace(self._arguments, args, kwargs)
+        if not self.fits_variables(leaves):
+            raise TypeError(
+                f"{binding.FAILED}: this trace keeps state, such as an optimizer's, for the "
+                "variable that it was traced with. Trace the function for this variable too."
+            )
+        return self.call_with(leaves)
 
-    def call_with(self, tensors: Sequence[Any]) -> Any:
-        """Call the trace with one tensor for each of its `inputs`."""
-        inputs = [*tensors, *self.captured_inputs]
+    def call_with(self, leaves: Sequence[Any]) -> Any:
+        """Call the trace with the leaves of arguments that are known to fit its `types`."""
+        inputs = [_tensor_of(leaves[position]) for position in self._positions]
+        inputs += self.captured_inputs
         if executing_eagerly() and not defaults.tapes:
-            results = self._run([tensor.value for tensor in inputs])
+            results = self._run([_value_of(tensor) for tensor in inputs])
         else:
             results = self._inline(inputs)
-        remaining = iter(results)
-        return nest.map_leaves(
-            lambda leaf: leaf if leaf is None else next(remaining), self.structured_outputs
-        )
+        return composite.pack(self.structured_outputs, results)
 
     def _run(self, values: Sequence[Any]) -> list[Tensor]:
         with Call(None, self.graph, self.outputs) if hooks.active else nullcontext() as call:
@@ -172,12 +208,19 @@ class ConcreteFunction:
             return [identity(known[output]) for output in self.outputs]
 
 
-def _fitted(value: Any, wanted: Any) -> Tensor:
-    spec = TensorSpec.from_tensor(wanted)
-    if isinstance(value, TensorSpec):
-        raise TypeError(f"Binding inputs to tf.function failed: an argument for {spec} is missing.")
-    tensor = convert_to_tensor(value, dtype_hint=spec.dtype)
-    if not spec.is_compatible_with(tensor):
-        found = TensorSpec.from_tensor(tensor)
-        raise TypeError(f"Binding inputs to tf.function failed: can not cast {found} to {spec}.")
-    return tensor
+def _tensor_of(leaf: Any) -> Tensor:
+    if isinstance(leaf, Tensor):
+        return leaf
+    if isinstance(leaf, Variable):
+        return leaf.handle
+    if isinstance(leaf, composite.Composite):
+        return leaf.as_tensor()
+    raise TypeError(f"{binding.FAILED}: {leaf!r} has no value. Pass it to get_concrete_function.")
+
+
+def _value_of(tensor: Tensor) -> Any:
+    if isinstance(tensor, EagerTensor):
+        return tensor.value
+    if isinstance(tensor.graph, FuncGraph):
+        raise tensor.graph.out_of_scope(tensor.op)
+    raise TypeError(f"{tensor!r} belongs to a graph, and cannot be used in an eager call.")

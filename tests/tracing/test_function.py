@@ -23,7 +23,7 @@ def test_traces_and_calls_are_reported_to_hooks():
 
 def test_an_if_on_a_tensor_explains_autograph_and_shows_cond():
     with pytest.raises(TypeError, match=r"(?s)x > 0 else.*AutoGraph.*tf\.cond\("):
-        tf.function(lambda x: x if x > 0 else -x)(tf.constant(1))
+        tf.function(lambda x: x if x > 0 else -x, autograph=False)(tf.constant(1))
     assert tf.executing_eagerly()
 
 
@@ -35,12 +35,12 @@ def test_how_arguments_are_spelled_does_not_cause_a_trace():
     assert add.experimental_get_tracing_count() == 1
 
 
-def test_each_variable_argument_has_its_own_trace():
+def test_variables_of_one_shape_share_a_trace():
     bump = tf.function(lambda v: v.assign_add(1))
     first, second = tf.Variable(0), tf.Variable(10)
     for variable in (first, second, first):
         bump(variable)
-    assert (int(first), int(second), bump.experimental_get_tracing_count()) == (2, 11, 2)
+    assert (int(first), int(second), bump.experimental_get_tracing_count()) == (2, 11, 1)
 
 
 def test_effects_happen_on_every_call_in_the_order_written(capsys):
@@ -80,3 +80,23 @@ def test_seeded_randomness_under_a_tape_moves_on():
 def test_a_variable_made_on_every_call_is_shown_at_its_line():
     with pytest.raises(ValueError, match=r"(?s)singleton.*test_function.py, line.*tf.Variable\(7"):
         tf.function(lambda: tf.Variable(7) + 1)()
+
+
+def test_reduce_retracing_keeps_what_the_calls_have_in_common():
+    shapes = []
+    total = tf.function(lambda x: shapes.append(x.shape.sizes) or x, reduce_retracing=True)
+    for shape in ([2, 3], [2, 4], [2, 5], [5, 3], [2, 3], [3], [1, 1, 1]):
+        assert total(tf.ones(shape)).shape == shape
+    assert shapes == [(2, 3), (2, None), (None, None), None]
+
+
+def test_state_kept_for_one_variable_is_not_used_for_another():
+    optimizer = tf.compat.v1.train.MomentumOptimizer(0.1, 0.9)
+    step = tf.function(lambda v: optimizer.apply_gradients([(tf.ones([]), v)]))
+    first, second = tf.Variable(0.0), tf.Variable(0.0)
+    optimizer.apply_gradients([(tf.zeros([]), second)])
+    for variable in (first, first, second):
+        step(variable)
+    assert [float(first), float(second)] == pytest.approx([-0.29, -0.1])
+    with pytest.raises(TypeError, match="keeps state"):
+        step.get_concrete_function(first)(second)
