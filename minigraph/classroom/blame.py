@@ -5,7 +5,8 @@ import re
 import sys
 import sysconfig
 import traceback
-from types import FrameType, ModuleType
+from collections.abc import Mapping
+from types import CodeType, FrameType, ModuleType
 
 from minigraph.classroom.attempt import Attempt
 from minigraph.support.locations import (
@@ -21,13 +22,18 @@ _LIBRARIES = (*(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "plat
 _PLACE = re.compile(r"(was made|The call is) at ((.+?), line (\d+).*)")
 
 
+def is_learners(code: CodeType, names: Mapping[str, object]) -> bool:
+    """Whether code with these global names is neither a library's, nor ours, nor a check's."""
+    ours = str(names.get("__name__")).startswith(("minigraph.", CHECKS_PACKAGE))
+    return not ours and not code.co_filename.startswith(_LIBRARIES)
+
+
 def learner_steps(error: BaseException) -> list[Location]:
     """The steps of a traceback that are in the learner's code, outermost first."""
     return [
         (frame.f_code.co_filename, lineno)
         for frame, lineno in traceback.walk_tb(error.__traceback__)
-        if not frame.f_code.co_filename.startswith(_LIBRARIES)
-        and not _module(frame).startswith(("minigraph.", CHECKS_PACKAGE))
+        if is_learners(frame.f_code, frame.f_globals)
     ]
 
 

@@ -3,13 +3,13 @@
 course.toml     format = 1, and the name by which notebooks ask for the course
 *.ipynb         the lessons, with their exercises blank
 exercises/*.py  checks and hints
+hidden/*.py     more checks, which only grading uses; never handed out
 answers/*.py    reference answers; never handed out
 data/           anything else that the lessons need
 """
 
 import importlib
 import itertools
-import json
 import linecache
 import os
 import re
@@ -19,33 +19,48 @@ import tomllib
 import traceback
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from difflib import get_close_matches
 from functools import cached_property, partial
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from minigraph.classroom import blanks
 from minigraph.classroom.blame import CHECKS_PACKAGE, in_full
 from minigraph.classroom.errors import CheckFailed, ClassroomError
 from minigraph.classroom.exercises import Exercise
-from minigraph.classroom.verdict import NOT_ATTEMPTED, Hints, Verdict
+from minigraph.classroom.failed_cells import failed_cells
+from minigraph.classroom.progress import PASSED, TRIED, Progress, ProgressFile, progress_of
+from minigraph.classroom.saved import saved_lessons, visible
+from minigraph.classroom.verdict import BROKEN_CHECK, CELL_FAILED, NOT_ATTEMPTED, Hints, Verdict
+from minigraph.classroom.wording import printable
+
+if TYPE_CHECKING:
+    from IPython.core.interactiveshell import InteractiveShell
 
 FORMAT = 1
 MANIFEST = "course.toml"
+HIDDEN = "hidden"
 BUILT_IN = "minigraph"
 GRADING = "MINIGRAPH_GRADING"  # Set in a grader's kernel, where only the grader's checks count.
+UNPACKED: dict[str, Path] = {}  # By course name: the folder that a single-file notebook unpacked.
 _loads = itertools.count()
 
 
 class Course:
-    """The course in a folder; by default, the built-in one."""
+    """The course in a folder; by default, the built-in one. `hidden` adds the grader's checks."""
 
-    def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
+    def __init__(self, folder: str | os.PathLike[str] | None = None, hidden: bool = False) -> None:
+        self.hidden = hidden
         self.folder = _built_in_folder() if folder is None else Path(folder).resolve()
         self.name = _read_manifest(self.folder)
         self._hints_shown: Counter[str] = Counter()
+        self._notebook_folder = Path.cwd()
+        inside = self._notebook_folder.is_relative_to(self.folder)
+        self._progress = ProgressFile(self.folder if inside else self._notebook_folder, self.name)
+        shell = _shell()
+        self._failed_cells = failed_cells(shell) if shell else None
 
     def __repr__(self) -> str:
         return f"<Course {self.name!r} in {self.folder}>"
@@ -58,10 +73,30 @@ class Course:
         """Judge what the notebook calls `name`, and show the verdict."""
         if GRADING in os.environ:
             return
-        verdict = self.judge_in(name, sys._getframe(1).f_globals)
+        verdict = self._judge_live(name, sys._getframe(1).f_globals)
         _show(verdict)
-        if not verdict.passed and "NBGRADER_EXECUTION" in os.environ:
-            raise CheckFailed(str(verdict))
+        if "NBGRADER_EXECUTION" in os.environ:
+            if not verdict.passed:
+                raise CheckFailed(str(verdict))
+        elif verdict.mistake not in (NOT_ATTEMPTED, BROKEN_CHECK):
+            self._progress.note(name, PASSED if verdict.passed else TRIED)
+
+    def _judge_live(self, name: str, namespace: Mapping[str, Any]) -> Verdict:
+        failure = self._failed_cells and self._failed_cells.about(self[name].name)
+        if failure and not failure.got_as_far:
+            message = f"{failure.error}.\nMend the cell and run it, then run this check again."
+            return Verdict(name, CELL_FAILED, message)
+        verdict = self.judge_in(name, namespace)
+        if failure:
+            verdict.note = (
+                f"Its cell failed when it was last run, after it had defined `{name}`. "
+                f"{failure.error}."
+            )
+        return verdict
+
+    def progress(self) -> Progress:
+        """For each lesson, which exercises are passed, tried and untouched. It displays itself."""
+        return progress_of(self.folder, self.exercises, self._progress, self._notebook_folder)
 
     def hint(self, name: str) -> None:
         """Show one more hint than the last time."""
@@ -81,10 +116,17 @@ class Course:
         """The verdict on an answer, without showing it."""
         return self[name].judge(answer, seed)
 
-    def judge_in(self, name: str, namespace: Mapping[str, Any], seed: int | None = None) -> Verdict:
+    def judge_in(
+        self,
+        name: str,
+        namespace: Mapping[str, Any],
+        seed: int | None = None,
+        interrupt_is_timeout: bool = False,
+    ) -> Verdict:
+        """The verdict on what a notebook with these names calls `name`."""
         exercise = self[name]
         if name in namespace:
-            verdict = exercise.judge(namespace[name], seed)
+            verdict = exercise.judge(namespace[name], seed, interrupt_is_timeout)
         else:
             advice = f"Nothing is called `{name}` yet. Run the cell that defines it."
             verdict = Verdict(name, NOT_ATTEMPTED, advice)
@@ -107,13 +149,7 @@ class Course:
         return verdict
 
     def _cells(self) -> list[str]:
-        """The lessons' code as it is on disk, where a learner may have saved their work over it."""
-        sources: list[str] = []
-        for path in visible(self.folder, "*.ipynb"):
-            with suppress(OSError, ValueError, LookupError, TypeError):
-                cells = json.loads(path.read_bytes())["cells"]
-                sources += ["".join(c["source"]) for c in cells if c["cell_type"] == "code"]
-        return sources
+        return [source for lesson in saved_lessons(self.folder) for source in lesson.code]
 
     def _given(self, name: str) -> str:
         defines = re.compile(rf"^(def|class) +{name}\b", re.M)
@@ -146,24 +182,45 @@ class Course:
     @cached_property
     def exercises(self) -> dict[str, Exercise]:
         # A new package for each load lets the files import each other, and shows a teacher's edits.
-        package = ModuleType(f"{CHECKS_PACKAGE}{next(_loads)}")
-        package.__path__ = [str(self.folder / "exercises")]
-        sys.modules[package.__name__] = package
+        package = f"{CHECKS_PACKAGE}{next(_loads)}"
+        _add_package(package, None)
         importlib.invalidate_caches()
-        found: dict[str, Exercise] = {}
-        for path in visible(self.folder / "exercises", "*.py"):
-            with _blaming(path):
-                module = importlib.import_module(f"{package.__name__}.{path.stem}")
-            for name, value in vars(module).items():
-                if isinstance(value, Exercise):
-                    if found.setdefault(name, value) is not value:
-                        raise ClassroomError(f"{path} defines {name}, which another file has too.")
-                    value.name, value.given = name, partial(self._given, name)
+        found = _load_checks(f"{package}.exercises", self.folder / "exercises")
+        for name, exercise in found.items():
+            exercise.name, exercise.given = name, partial(self._given, name)
+        if self.hidden:
+            for name, more in _load_checks(f"{package}.{HIDDEN}", self.folder / HIDDEN).items():
+                if name not in found:
+                    raise ClassroomError(
+                        f"{self.folder / HIDDEN} has a check called {name}, but no exercise has "
+                        "that name. A hidden check has the name of the exercise that it adds to."
+                    )
+                if more is not found[name]:  # A hidden file may import a public check.
+                    found[name].add_hidden(more)
         return found
+
+
+def _add_package(name: str, folder: Path | None) -> None:
+    package = sys.modules[name] = ModuleType(name)
+    package.__path__ = [str(folder)] if folder else []
+
+
+def _load_checks(package: str, folder: Path) -> dict[str, Exercise]:
+    _add_package(package, folder)
+    found: dict[str, Exercise] = {}
+    for path in visible(folder, "*.py"):
+        with _blaming(path):
+            module = importlib.import_module(f"{package}.{path.stem}")
+        for name, value in vars(module).items():
+            if isinstance(value, Exercise) and found.setdefault(name, value) is not value:
+                raise ClassroomError(f"{path} defines {name}, which another file has too.")
+    return found
 
 
 def open_course(name: str = BUILT_IN) -> Course:
     """The course of that name in the notebook's folder or above it, else the built-in one."""
+    if name in UNPACKED:
+        return Course(UNPACKED[name])
     reasons = []
     for folder in (Path.cwd(), *Path.cwd().parents):
         if os.path.isfile(folder / MANIFEST):
@@ -179,11 +236,6 @@ def open_course(name: str = BUILT_IN) -> Course:
         f"notebook in the folder it came in, with {MANIFEST} and the exercises folder."
         + "".join(reasons)
     )
-
-
-def visible(folder: Path, pattern: str) -> list[Path]:
-    """The matching files, without the hidden ones that editors and macOS leave behind."""
-    return sorted(path for path in folder.glob(pattern) if not path.name.startswith("."))
 
 
 def _built_in_folder() -> Path:
@@ -230,9 +282,13 @@ def _blaming(path: Path) -> Iterator[None]:
         raise ClassroomError(message) from error
 
 
-def _show(thing: object) -> None:
+def _shell() -> "InteractiveShell | None":
     ipython = sys.modules.get("IPython")
-    if ipython and ipython.get_ipython():
-        importlib.import_module("IPython.display").display(thing)
+    return ipython.get_ipython() if ipython else None
+
+
+def _show(thing: object) -> None:
+    if type(_shell()).__name__ in ("NoneType", "TerminalInteractiveShell"):
+        print(printable(str(thing)))
     else:
-        print(thing)
+        importlib.import_module("IPython.display").display(thing)

@@ -1,4 +1,4 @@
-"""The two exceptions that leave this package."""
+"""The two exceptions that leave this package, and the one that ends a check."""
 
 
 class ClassroomError(Exception):
@@ -7,3 +7,11 @@ class ClassroomError(Exception):
 
 class CheckFailed(AssertionError):
     """A check did not pass. Raised only under nbgrader, which counts exceptions."""
+
+
+class Mistake(BaseException):
+    """Ends a check. It is no `Exception`, so an answer's `except` clause cannot swallow it."""
+
+    def __init__(self, name: str, message: str) -> None:
+        super().__init__(message)
+        self.name, self.message = name, message

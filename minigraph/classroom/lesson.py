@@ -2,7 +2,6 @@
 
 import copy
 import json
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,11 @@ import nbformat
 from nbformat import NotebookNode
 
 from minigraph.classroom import answers
-from minigraph.classroom.course import FORMAT, Course, visible
+from minigraph.classroom.course import FORMAT, Course
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.names import Code
+from minigraph.classroom.saved import checked_in, visible
 
-_CHECK = re.compile(r"""^\w+\.check\(\s*["'](\w+)["']\s*\)""", re.MULTILINE)
 _KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 _COLUMNS = {"student", "total", "max", "problems"}
 
@@ -90,7 +89,7 @@ class Lesson:
         for number, index in enumerate(self.setup, 1):
             _mark(notebook.cells[index], f"setup-{number}", locked=True)
         for name, slot in self.slots.items():
-            points = self.course[name].points
+            points = self.course[name].public_points
             _mark(notebook.cells[slot.answer], f"{name}-answer", solution=True)
             _mark(notebook.cells[slot.check], name, grade=True, locked=True, points=points)
         return notebook
@@ -117,11 +116,6 @@ def lessons_of(course: Course) -> list[Lesson]:
                     "An exercise belongs to one lesson."
                 )
     return lessons
-
-
-def checked_in(source: str) -> list[str]:
-    """The exercises that a cell checks."""
-    return _CHECK.findall(source)
 
 
 def read_json(path: Path) -> Any:

@@ -1,19 +1,35 @@
 """What a check found, as plain data, as text and as HTML."""
 
 import html
+import json
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
-from minigraph.classroom.attempt import plural
+from minigraph.classroom.wording import plural, printable
 from minigraph.observe import Recording, Run
 
 NOT_ATTEMPTED = "not-attempted"
 WRONG_NAME = "wrong-name"
+CELL_FAILED = "cell-failed"
+TIMEOUT = "timeout"
 BROKEN_CHECK, UNEXPECTED_RESULT = CHECK_RAISED = "broken-check", "unexpected-result"
 _LARGEST_PICTURE = 2000  # operations; laying out more would keep the learner waiting
 _READABLE = 18  # operations side by side
 _PASSED, _FAILED, _NEUTRAL = "success", "error", "info"
+_IN_JSON = ("exercise", "mistake", "message", "lines", "check_line", "raised", "earned", "parts")
+
+
+class PartResult(NamedTuple):
+    name: str
+    points: float
+    passed: bool
+    message: str
+    hidden: bool
+
+    def __str__(self) -> str:
+        worth = _points(self.points) if self.points else "needed for any points"
+        return f"{'✓' if self.passed else '✗'} {self.name} ({worth})"
 
 
 @dataclass
@@ -28,6 +44,21 @@ class Verdict:
     # For the teacher: where the check ended, and the error if the check itself raised one.
     check_line: str = ""
     raised: str = ""
+    earned: float = 0  # points
+    parts: list[PartResult] = field(default_factory=list)  # Empty if there is only one check.
+    ops_built_before: int = 0  # Of those that ran, the ones built outside the answer's function.
+    note: str = ""  # About the notebook, not the answer.
+
+    def to_json(self) -> str:
+        """All that a grader keeps of the verdict."""
+        return json.dumps({name: getattr(self, name) for name in _IN_JSON})
+
+    @staticmethod
+    def from_json(text: str) -> "Verdict":
+        verdict = Verdict(**json.loads(text))
+        verdict.lines = [(where, source) for where, source in verdict.lines]
+        verdict.parts = [PartResult(*part) for part in verdict.parts]
+        return verdict
 
     @property
     def passed(self) -> bool:
@@ -39,16 +70,32 @@ class Verdict:
             return f"○ {self.exercise}: not attempted yet."
         if self.mistake == BROKEN_CHECK:
             return f"! {self.exercise}: could not be checked."
-        return f"✓ {self.exercise}: correct." if self.passed else f"✗ {self.exercise}: not yet."
+        if self.mistake == CELL_FAILED:
+            return f"✗ {self.exercise}: its cell failed when it was last run."
+        if self.passed:
+            return f"✓ {self.exercise}: correct."
+        if self.parts:
+            total = _points(sum(part.points for part in self.parts))
+            return f"✗ {self.exercise}: not yet. It earns {self.earned:g} of {total}."
+        return f"✗ {self.exercise}: not yet."
 
     def __str__(self) -> str:
+        return printable(self.as_text())
+
+    def as_text(self) -> str:
+        """The verdict in words. `str` gives the same in the signs that standard output has."""
         lines = [f"{where}: {source}" for where, source in self.lines]
         return "\n".join([self.headline, *lines, *self._sentences()])
 
     def _sentences(self) -> list[str]:
         shows_call = self.arguments and self.mistake not in (None, NOT_ATTEMPTED)
         call = f"The check called `{self.exercise}({self.arguments})`." if shows_call else ""
-        return [text for text in (self.message, call, self._work()) if text]
+        texts = [self.message, call, self._work(), *map(self._about, self.parts), self.note]
+        return [text for text in texts if text]
+
+    def _about(self, part: PartResult) -> str:
+        said_already = part.passed or part.message == self.message
+        return str(part) if said_already else f"{part}: {part.message}"
 
     def _work(self) -> str:
         """The counts of the learner's own run, in a sentence."""
@@ -57,6 +104,7 @@ class Verdict:
         counts = self.recording.counts
         work = [
             (counts.ops_built, plural(counts.ops_built, "operation") + " built"),
+            (self.ops_built_before, plural(self.ops_built_before, "operation") + " built earlier"),
             (counts.sessions, plural(counts.sessions, "session")),
             (counts.runs, plural(counts.runs, "run")),
             (counts.ops_executed, plural(counts.ops_executed, "operation") + " executed"),
@@ -67,21 +115,24 @@ class Verdict:
     def _picture(self) -> str:
         if self.recording is None or not self.recording.runs or self.mistake == NOT_ATTEMPTED:
             return ""
-        run = _telling_run(self.recording.runs)
+        runs = self.recording.runs
+        run = _run_to_draw(runs, reported=self.mistake or "")
         if run.graph_size > _LARGEST_PICTURE:
             return ""
-        title = f"Your run {run.index + 1:,} of {self.recording.counts.runs:,}"
+        title = f"Your run {runs.index(run)}"
+        if self.recording.counts.runs > 1:
+            title += f" (you made {self.recording.counts.runs:,}; the first is run 0)"
         picture = f'<div style="max-height:26em;overflow:auto">{_draw(run)}</div>'
         return _details(title, picture, opened=not self.passed)
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         parts = [_pre(f"{where}\n    {source}") for where, source in self.lines]
         parts += [f"<div>{prose(text)}</div>" for text in self._sentences()]
         if self.printed:
             parts.append(_details("What your code printed", _pre(self.printed), not self.passed))
         tone = {None: _PASSED, NOT_ATTEMPTED: _NEUTRAL}.get(self.mistake, _FAILED)
         body = "".join(parts) + self._picture()
-        return {"text/plain": str(self), "text/html": _panel(self.headline, body, tone)}
+        return {"text/plain": self.as_text(), "text/html": _panel(self.headline, body, tone)}
 
 
 @dataclass
@@ -98,25 +149,35 @@ class Hints:
             lines.append("Run this cell again for the next hint.")
         return "\n".join(lines) or "This exercise has no hints."
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         page = _panel(self.exercise, f"<div>{prose(str(self))}</div>", _NEUTRAL)
         return {"text/plain": str(self), "text/html": page}
 
 
-def _telling_run(runs: list[Run]) -> Run:
+def _points(points: float) -> str:
+    return f"{points:g} point" + ("" if points == 1 else "s")
+
+
+def _run_to_draw(runs: list[Run], reported: str) -> Run:
     """The last run or, if the graph grew with every run, the last in which it was still small."""
+    if reported != "OutOfRangeError":  # If the answer caught it, it was the normal end of the data.
+        runs = [run for run in runs if type(run.error).__name__ != "OutOfRangeError"] or runs
     small = [run for run in runs if run.graph_size <= _READABLE]
     grew = len({run.graph_size for run in small}) > 1
     return small[-1] if grew and not runs[-1].error else runs[-1]
 
 
 def _draw(run: Run) -> str:
-    """The graph as it was at the time of the run."""
-    from minigraph.draw.grouping import Grouping
-    from minigraph.draw.scene import Scene
-    from minigraph.draw.still import svg_of
+    """The graph at the time of the run, twice: an untrusted notebook drops <svg> and <style>."""
+    from minigraph.draw.embed import image_html
+    from minigraph.draw.still import run_svg
 
-    return svg_of(Scene(Grouping(run.graph, run.graph_size)), run)
+    svg = run_svg(run)
+    return (
+        "<style>.mg-trusted{display:block!important}.mg-trusted+img{display:none}</style>"
+        f'<div class="mg-trusted" style="display:none">{svg}</div>'
+        + image_html(svg, "The graph of your run")
+    )
 
 
 def prose(text: str) -> str:

@@ -5,5 +5,6 @@ from tests.classroom.small_course import write_course
 
 
 @pytest.fixture
-def course(tmp_path):
+def course(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)  # A check notes the progress there.
     return Course(write_course(tmp_path / "course"))

@@ -1,4 +1,5 @@
 import nbformat
+import pytest
 
 from minigraph.classroom import Course, answers
 from minigraph.classroom.lesson import lessons_of
@@ -17,6 +18,7 @@ def test_every_exercise_stands_in_a_lesson():
     assert {name for each in lessons_of(course) for name in each.slots} == set(course.exercises)
 
 
+@pytest.mark.slow
 def test_a_release_holds_no_answer(tmp_path):
     assert main(["release", str(tmp_path)]) == 0
     assert not any(path.suffix == ".py" for path in snapshot(tmp_path))
@@ -29,6 +31,7 @@ def test_a_release_holds_no_answer(tmp_path):
             assert answers.source_of(lesson.course, name).strip() not in text
 
 
+@pytest.mark.slow
 def test_the_key_gets_full_marks_and_the_blank_none(tmp_path):
     assert main(["release", str(tmp_path / "class" / "key"), "--solved"]) == 0
     assert main(["release", str(tmp_path / "class" / "blank")]) == 0

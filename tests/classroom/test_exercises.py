@@ -154,7 +154,7 @@ def test_the_page_shows_the_learners_run_and_their_text_as_text(course, capsys):
 
 def test_a_graph_that_grew_is_shown_while_it_was_still_readable(course):
     page = course.judge("doubled", growing)._repr_mimebundle_()["text/html"]
-    assert "Your run 6 of 100" in page and page.count("data-op=") == 18
+    assert "Your run 5 (you made 100;" in page and page.count("data-op=") == 18
     assert "The check called <code>doubled([" in page
 
 

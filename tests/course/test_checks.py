@@ -2,14 +2,9 @@ import pytest
 
 from minigraph.classroom import Course
 from minigraph.core.factories import SessionFactory
-from tests.course import (  # noqa: F401  (importing them files their tries)
-    tries_capstone,
-    tries_internals,
-    tries_programs,
-    tries_running,
-)
-from tests.course.tries import RIGHT, TRIES
+from tests.course.tries import RIGHT, TRIES, load_all
 
+load_all()
 COURSE = Course()
 PUZZLES = [name for name, exercise in COURSE.exercises.items() if exercise.puzzle]
 SEEDS = range(3)

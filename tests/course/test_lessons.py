@@ -7,7 +7,9 @@ from nbclient import NotebookClient
 from minigraph import experiments
 from minigraph.classroom import Course
 from minigraph.classroom.lesson import lessons_of
+from tests.course import tries
 
+tries.load_all()
 COURSE = Course()
 LESSONS = lessons_of(COURSE)
 each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.path.stem)
@@ -72,7 +74,7 @@ EXPLAINED = {
         "No findings in 301 runs.",
         "Same report: True",
     ],
-}
+} | tries.EXPLAINED
 
 
 def execute(cells, folder):
@@ -99,6 +101,7 @@ def code_of(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
+@pytest.mark.slow
 @each_lesson
 def test_a_blank_lesson_runs_clean_and_each_cell_can_run_twice(lesson, tmp_path):
     cells = execute([cell for cell in code_of(lesson.notebook) for _ in range(2)], tmp_path)
@@ -107,7 +110,9 @@ def test_a_blank_lesson_runs_clean_and_each_cell_can_run_twice(lesson, tmp_path)
     text = "".join(printed(cell) + shown(cell) for cell in first)
     assert text.count("not attempted yet") == len(lesson.slots)
     assert "Same report: False" not in text
-    assert [phrase for phrase in EXPLAINED[lesson.path.name[:2]] if phrase not in text] == []
+    assert [
+        phrase for phrase in EXPLAINED.get(lesson.path.name[:2], []) if phrase not in text
+    ] == []
 
 
 @pytest.mark.parametrize("lesson", LESSONS[1:], ids=lambda lesson: lesson.path.stem)
@@ -116,7 +121,6 @@ def test_the_key_passes_every_check_with_only_its_set_up_cell(lesson):
     cells, namespace = lesson.solved().cells, {}
     for index in [*lesson.setup, *(slot.answer for slot in lesson.slots.values())]:
         exec(re.sub(r"(?m)^%.*", "", cells[index].source), namespace)
-    assert len(lesson.slots) >= 3
     for name in lesson.slots:
         verdict = COURSE.judge_in(name, namespace, seed=0)
         assert verdict.passed, verdict

@@ -1,0 +1,152 @@
+"""One trial of a check on an answer: the defaults that it runs under, and how it ended.
+
+A check starts with an empty default graph, and so does the answer. But an answer may have built
+its graph above the function, in the notebook's default graph. It then raises, and the trial is
+repeated on the same inputs, this time with the notebook's defaults.
+"""
+
+import io
+import re
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, replace
+from weakref import WeakSet
+
+import numpy as np
+
+import minigraph.compat.v1 as tf
+from minigraph.classroom import blame, blanks
+from minigraph.classroom.attempt import Attempt
+from minigraph.classroom.errors import Mistake
+from minigraph.classroom.forbidden import Forbidden
+from minigraph.classroom.verdict import BROKEN_CHECK, UNEXPECTED_RESULT, Verdict
+from minigraph.classroom.workspace import Workspace
+from minigraph.compat.modes import fresh_defaults
+from minigraph.support import nest
+
+Check = Callable[[Attempt], None]
+# An answer that builds on its first call, and keeps the nodes, has them in one of these.
+_earlier_graphs: WeakSet[tf.Graph] = WeakSet()
+
+
+@dataclass
+class Outcome:
+    verdict: Verdict
+    attempt: Attempt
+    met_an_error: bool  # The answer raised one, or caught one from a run and then failed.
+
+
+@dataclass
+class Trial:
+    name: str
+    check: Check
+    answer: object
+    eager: bool
+    forbidden: Forbidden
+    given: Callable[[], str]  # Reads the lesson's cell with the blank.
+    seed: np.random.SeedSequence
+    number: int
+    trials: int
+
+    def judge(self, notebook: Workspace) -> Verdict:
+        first = self._run()
+        if self.eager or not first.met_an_error:
+            return first.verdict
+        notebook = _with_the_answers_graph(notebook, first.attempt)
+        again = self._run(answer_in=notebook)
+        check_built_nodes = len(first.attempt.built.ops) > first.attempt.ops_built_watching
+        if again.met_an_error and check_built_nodes:
+            # The answer may join its nodes to the check's, which takes one graph for both.
+            again = self._run(check_in=notebook)
+        got_as_far = again.attempt.blocks_watched >= first.attempt.blocks_watched
+        if got_as_far and _gist(again.verdict) != _gist(first.verdict):
+            return again.verdict
+        return first.verdict  # Its picture has none of the notebook's other nodes.
+
+    def _run(
+        self, answer_in: Workspace | None = None, check_in: Workspace | None = None
+    ) -> Outcome:
+        @contextmanager
+        def around_answer() -> Iterator[None]:
+            with answer_in.entered() if answer_in else nullcontext(), self.forbidden.watching():
+                yield
+
+        attempt = Attempt(self.answer, np.random.default_rng(self.seed), self.number, self.trials)
+        attempt.around_answer, attempt.in_notebook = around_answer, bool(answer_in or check_in)
+        verdict, printed, met_an_error = Verdict(self.name), _Printed(), False
+        try:
+            # nbgrader gives no marks to a cell that wrote to stderr, even a NumPy warning.
+            with (
+                check_in.entered() if check_in else _empty_defaults(self.eager),
+                redirect_stdout(printed),
+                redirect_stderr(printed),
+                attempt.built,
+            ):
+                self.check(attempt)
+        except Mistake as mistake:
+            verdict = Verdict(self.name, mistake.name, mistake.message)
+            verdict.check_line = blame.check_line(mistake)
+            met_an_error = bool(attempt.ran.failed_calls)
+        except (Exception, SystemExit) as error:
+            verdict = self._explain(error, attempt)
+            verdict.check_line = blame.check_line(error)
+            met_an_error = not _is_from_a_blank(error)
+        verdict.message = blame.credit_the_check(verdict.message)
+        verdict.printed = blame.credit_the_check(printed.getvalue())
+        verdict.recording, verdict.arguments = attempt.recording, attempt.arguments
+        verdict.ops_built_before = attempt.ops_built_before
+        return Outcome(verdict, attempt, met_an_error)
+
+    def _explain(self, error: BaseException, attempt: Attempt) -> Verdict:
+        lines = blame.learner_lines(error)
+        said = "".join(traceback.format_exception_only(error)).strip()
+        if _is_from_a_blank(error):
+            return blanks.explain_raise(self.name, error, self.given())
+        if blame.is_the_checks_fault(error):
+            message = f"The fault is in the check, not in your answer. Tell your teacher. ({said})"
+            return Verdict(self.name, BROKEN_CHECK, message, raised=said)
+        if lines or attempt.watching:
+            return Verdict(self.name, type(error).__name__, said, lines=lines)
+        message = (
+            "Your answer gave the check something that it could not use. Compare what you "
+            f"return with what the exercise asks for. ({said})"
+        )
+        return Verdict(self.name, UNEXPECTED_RESULT, message, raised=said)
+
+
+@contextmanager
+def _empty_defaults(eager: bool) -> Iterator[None]:
+    with fresh_defaults(eager=eager):
+        # This also makes the graph, which must not count as the answer's work.
+        _earlier_graphs.add(tf.get_default_graph())
+        yield
+
+
+def _with_the_answers_graph(notebook: Workspace, attempt: Attempt) -> Workspace:
+    """The notebook's defaults, but with an earlier trial's graph if the answer fetches from it."""
+    for call in attempt.ran.failed_calls:
+        for fetch in nest.flatten(call.fetches):
+            graph = getattr(fetch, "graph", None)
+            if graph and graph is not call.graph and graph in _earlier_graphs:
+                return replace(notebook, graph=graph)
+    return notebook
+
+
+def _is_from_a_blank(error: BaseException) -> bool:
+    return isinstance(error, NotImplementedError) and not error.args
+
+
+def _gist(verdict: Verdict) -> tuple[str | None, str]:
+    """The mistake and the first line about it, without the suffixes that keep names unique."""
+    return verdict.mistake, re.sub(r"_\d+", "", verdict.message.partition("\n")[0])
+
+
+class _Printed(io.StringIO):
+    """Keeps the start of what an answer prints, however much that is."""
+
+    LIMIT = 2000
+
+    def write(self, text: str) -> int:
+        super().write(text[: max(0, self.LIMIT - self.tell())])
+        return len(text)

@@ -1,0 +1,50 @@
+"""The notebook's default graph and session, which an answer may rely on and a check must keep."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+
+import minigraph.compat.v1 as tf
+from minigraph.compat.modes import fresh_defaults, make_default
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """The defaults that an answer would meet if the learner called it in a cell."""
+
+    graph: tf.Graph
+    session: tf.Session | None
+    version_1_shapes: bool
+
+    @staticmethod
+    def current() -> "Workspace":
+        version_1_shapes = not isinstance(tf.TensorShape([1])[0], int)
+        return Workspace(tf.get_default_graph(), tf.get_default_session(), version_1_shapes)
+
+    @contextmanager
+    def entered(self) -> Iterator[None]:
+        """Use these defaults for a block. If the block changes them, that ends with it."""
+        session = self.session.as_default() if self.session else nullcontext()
+        with fresh_defaults(eager=False), session:
+            make_default(self.graph)
+            if self.version_1_shapes:
+                tf.disable_v2_behavior()
+            yield
+
+
+@contextmanager
+def changes_undone(graph: tf.Graph) -> Iterator[None]:
+    """After the block, the graph has just the nodes, names and collections that it had before."""
+    original = dict(vars(graph))
+    vars(graph).update({name: _copy_containers(value) for name, value in original.items()})
+    try:
+        yield
+    finally:
+        vars(graph).clear()
+        vars(graph).update(original)
+
+
+def _copy_containers(value: object) -> object:
+    if type(value) is dict:
+        return {key: _copy_containers(each) for key, each in value.items()}
+    return value.copy() if isinstance(value, list | set | dict) else value
