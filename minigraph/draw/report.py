@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from minigraph.draw import assets
 from minigraph.draw.page import to_html
 from minigraph.draw.text import plural, shorten
-from minigraph.observe.doctor.advice import WAYS
+from minigraph.records.findings import WAYS
 from minigraph.support.locations import Location, describe_location, source_at
 
 if TYPE_CHECKING:

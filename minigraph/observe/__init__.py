@@ -1,13 +1,18 @@
-"""Watching the engine: hooks, the plain records that `record()` makes, and the doctor."""
+"""Watching an engine: hooks, recordings, and the doctor's findings."""
 
 from minigraph.core.hooks import Call, Hook, suspended
-from minigraph.observe.archive import Stretch, Trace
-from minigraph.observe.doctor.diagnosis import Diagnosis, diagnose
-from minigraph.observe.doctor.finding import Finding
-from minigraph.observe.preview import Preview
-from minigraph.observe.recording import Counts, Recording, record
-from minigraph.observe.run import Run, plan_run
-from minigraph.observe.steps import Step
+from minigraph.observe.diagnosis import Diagnosis, diagnose
+from minigraph.observe.loading import load
+from minigraph.observe.recording import Recording, record
+from minigraph.records.events import Trace
+from minigraph.records.findings import Finding
+from minigraph.records.history import Counts, RunGroup
+from minigraph.records.preview import Preview
+from minigraph.records.run import Run
+from minigraph.records.steps import Step
+from minigraph.sources.graphs import plan_run
+
+Stretch = RunGroup  # its other public name
 
 __all__ = [
     "Call",
@@ -18,10 +23,12 @@ __all__ = [
     "Preview",
     "Recording",
     "Run",
+    "RunGroup",
     "Step",
     "Stretch",
     "Trace",
     "diagnose",
+    "load",
     "plan_run",
     "record",
     "suspended",

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from minigraph.records.graph import GraphRecord
+from minigraph.records.graph import GraphRecord, Node
 from minigraph.records.lines import AtLine, Line
 from minigraph.records.run import Run
 
@@ -62,14 +62,13 @@ class GraphCreated:
 
 @dataclass(slots=True)
 class NodeBuilt:
-    """The node itself reaches the graph's record when the graph next runs, or its trace ends.
+    """`node` may still change, as `set_shape` follows building.
 
-    Until then it may still change: `set_shape` follows building.
+    So the graph's record gets it only when the graph next runs, or its trace ends.
     """
 
     graph: GraphRecord
-    name: str
-    line: Line
+    node: Node
     callers: Callable[[], Hashable]  # equal again only if the program has gone round a loop
     seconds: float
     elapsed: float

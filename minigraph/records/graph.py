@@ -18,7 +18,7 @@ Kind = Literal[
     "optional",  # has a default, so it need not be fed
     "parameter",  # of a body, whose owner supplies the value
     # Updates
-    "initialize",
+    "initialize",  # also a node that only waits for such updates
     "restore",  # from a checkpoint
     "train",  # an optimizer's step
     "assign",
@@ -79,6 +79,11 @@ class Node(AtLine):
     note: str = ""  # what the node is for, such as "∂loss/∂b"
 
     @property
+    def sets_up(self) -> bool:
+        """Does it give a variable its first value?"""
+        return self.kind in ("initialize", "restore")
+
+    @property
     def body_ids(self) -> list[BodyId]:
         return [BodyId(self.name, body.label) for body in self.bodies]
 
@@ -121,6 +126,11 @@ class GraphRecord:
 
     def __contains__(self, name: str) -> bool:
         return self.positions.get(producer(name), len(self.nodes)) < len(self.nodes)
+
+    def output(self, name: str) -> Output:
+        """What is known of an output. A gradient can add one to a branch that is recorded already."""
+        outputs, index = self[name].outputs, int(name.partition(":")[2] or 0)
+        return outputs[index] if index < len(outputs) else Output("", None)
 
     def nodes_named(self, names: Iterable[str]) -> list[Node]:
         return [self.nodes[self.positions[name]] for name in names]

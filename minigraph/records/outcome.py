@@ -42,6 +42,7 @@ class Outcome(AtLine):
     passes: Mapping[BodyId, int] = field(default_factory=dict)  # for each body that was entered
     failed: str | None = None
     error: BaseException | None = None
+    was_refused: bool = False  # before the engine had made a plan, as in a closed session
     is_plan: bool = False  # nothing has executed: this is what `plan_run` gives
     observed: Observed = Observed()  # noqa: RUF009 (a NamedTuple cannot change)
     # Only runs that were followed step by step have these.
@@ -61,17 +62,12 @@ class Outcome(AtLine):
         """The engine's own graph or, for a run that was loaded from a file, its record."""
         return self.graph_record if self.live_graph is None else self.live_graph
 
-    @property
-    def was_refused(self) -> bool:
-        """Did it fail before there was a plan, as it does in a closed session?"""
-        return self.error is not None and not self.plan.fetches
-
     @cached_property
     def states(self) -> dict[str, State]:
         """The one state of each node that the graph had. Later lines overrule earlier ones."""
         states: dict[str, State] = {}
         for node in self.graph_record.nodes[: self.graph_size]:
-            states[node.name] = "skipped" if self.was_refused else "pruned"
+            states[node.name] = "pruned"
         for name in self.plan.fed:
             states[producer(name)] = "fed"
         for node in self.plan.nodes:

@@ -37,6 +37,19 @@ class PlanRecord:
         return self.graph.nodes_named(self.needed)
 
     @cached_property
+    def updates(self) -> list[Node]:
+        return [node for node in self.nodes if node.role == "update"]
+
+    @cached_property
+    def is_stateless(self) -> bool:
+        """Would a second run give the same results? Reading a variable is allowed."""
+        return not any(n.stateful and n.role not in ("variable", "read") for n in self.nodes)
+
+    @cached_property
+    def only_sets_up(self) -> bool:
+        return bool(self.updates) and all(node.sets_up for node in self.updates)
+
+    @cached_property
     def links(self) -> dict[str, Link]:
         """Walk back from the fetches, and then on from the feeds that the walk ran into."""
         links: dict[str, Link] = {}

@@ -114,4 +114,6 @@ def _did_the_same(first: Run, second: Run) -> bool:
 
 
 def _refused_alike(first: Run, second: Run) -> bool:
-    return first.was_refused and second.was_refused and first.graph_record is second.graph_record
+    """A run that is refused has a plan of its own."""
+    is_same_call = first.graph_record is second.graph_record and first.fetches == second.fetches
+    return first.was_refused and second.was_refused and is_same_call

@@ -1,7 +1,7 @@
 """The record of one run, with the questions that can be asked of it."""
 
 from minigraph.records import reasons
-from minigraph.records.graph import Node
+from minigraph.records.graph import Node, producer
 from minigraph.records.outcome import Outcome
 from minigraph.records.plan import PlanRecord
 
@@ -42,13 +42,12 @@ class Run(Outcome):
         name = item if isinstance(item, str) else getattr(item, "name", None)
         if not isinstance(name, str):
             raise TypeError(f"Expected a name, a tensor or an operation, but got {item!r}.")
-        node = self.graph_record[name] if name in self.graph_record else None
         # Names repeat from one graph to the next.
         its_graph = getattr(item, "graph", self.live_graph)
         is_foreign = self.live_graph is not None and its_graph is not self.live_graph
-        if node is None or node.name not in self.states or is_foreign:
+        if producer(name) not in self.states or is_foreign:
             raise KeyError(f"'{name}' was not in the graph at the time of this run.")
-        return node
+        return self.graph_record[name]
 
     def __repr__(self) -> str:
         counts = [] if self.is_plan else [f"{len(self.executed)} executed"]

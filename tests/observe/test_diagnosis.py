@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from minigraph.observe import archive, diagnose, record, recording, repeats, under_way
-from minigraph.observe.doctor import examination
+from minigraph.observe import diagnose, record
+from minigraph.records import recorder
+from minigraph.sources import source
+from minigraph.sources.engine import active_run
+from minigraph.sources.engine import source as engine_source
 
 START = "x = tf.placeholder(tf.float32); h = x * x; sess = tf.Session()\n"
 EVIDENCE = {
@@ -48,7 +51,7 @@ EVIDENCE = {
 def test_evidence_is_exact_whatever_is_dropped_and_whatever_the_clock_says(
     program, examine, monkeypatch
 ):
-    monkeypatch.setattr(archive, "BUDGET", 3)
+    monkeypatch.setattr(recorder, "BUDGET", 3)
     now, jumps = 1.0, random.Random(0)
 
     def busy_clock():
@@ -56,7 +59,7 @@ def test_evidence_is_exact_whatever_is_dropped_and_whatever_the_clock_says(
         now += jumps.choice([0, 0, 1e-6, 5.0])
         return now
 
-    for module in (recording, repeats, under_way, examination):
+    for module in (source, active_run, engine_source):
         monkeypatch.setattr(module, "perf_counter", busy_clock)
     [finding] = examine(START + program)
     assert finding.evidence == EVIDENCE[program]

@@ -1,13 +1,11 @@
 """Each program in programs/ gets the findings that its comments name, and no other."""
 
-import math
 import re
 from pathlib import Path
 
 import pytest
 
-from minigraph.compat.modes import fresh_defaults
-from minigraph.observe import archive, repeats
+from minigraph.records import recorder
 
 PROGRAMS = {
     f"{file.stem}: {title}": (title, source)
@@ -25,7 +23,7 @@ def test_program(name, keeps_little, examine, monkeypatch):
     expected = [(number, mark[1]) for number, mark in enumerate(marks, start=2) if mark]
     assert bool(expected) != ("healthy" in title)
     if keeps_little:
-        monkeypatch.setattr(archive, "BUDGET", 3)
+        monkeypatch.setattr(recorder, "BUDGET", 3)
 
     findings = examine(source, eager=title.startswith("eager"), detail=0 if keeps_little else 20)
 
@@ -38,17 +36,3 @@ def test_program(name, keeps_little, examine, monkeypatch):
         compile(finding.before + "\n" + finding.after, "sketch", "exec")
     shares = [finding.share for finding in findings]
     assert shares == sorted(shares, reverse=True) and sum(shares) <= 1 + 1e-9
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-def test_booking_repeats_together_changes_no_evidence(name, examine, monkeypatch):
-    title, source = PROGRAMS[name]
-
-    def outcome():
-        with fresh_defaults(eager=True):
-            findings = examine(source, eager=title.startswith("eager"), detail=0)
-        return findings.counts, {(f.lineno, f.code): f.evidence for f in findings}
-
-    together = outcome()
-    monkeypatch.setattr(repeats, "FIRST_SEEN", math.inf)
-    assert outcome() == together

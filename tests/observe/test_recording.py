@@ -9,7 +9,8 @@ import pytest
 
 import minigraph
 from minigraph.core import hooks
-from minigraph.observe import Counts, archive, record, suspended
+from minigraph.observe import Counts, record, suspended
+from minigraph.records import recorder
 
 
 def test_counts(tf):
@@ -45,7 +46,7 @@ def test_a_line_that_always_plans_anew_is_not_followed_for_ever(tf):
 
 
 def test_the_first_and_the_latest_runs_are_kept(tf, monkeypatch):
-    monkeypatch.setattr(archive, "BUDGET", 1500)
+    monkeypatch.setattr(recorder, "BUDGET", 1500)
     a, b, sess = tf.constant(1), tf.constant(2), tf.Session()
     with record() as recording:
         for _ in range(1000):
@@ -58,7 +59,7 @@ def test_the_first_and_the_latest_runs_are_kept(tf, monkeypatch):
 
 
 def test_dropped_graphs_sessions_and_large_values_are_let_go(tf, monkeypatch):
-    monkeypatch.setattr(archive, "BUDGET", 1500)
+    monkeypatch.setattr(recorder, "BUDGET", 1500)
     graphs, others = [], []
     with record() as recording:
         for _ in range(100):
@@ -137,7 +138,7 @@ def test_an_interrupted_run_leaves_nothing_switched_on(tf):
     with record() as recording:
         with pytest.raises(KeyboardInterrupt):
             sess.run(y)
-        assert hooks.active == (recording,)
+        assert not hooks.listeners.on_op_end
     assert (recording.runs[0].failed, type(recording.runs[0].error)) == ("slow", KeyboardInterrupt)
 
 

@@ -167,3 +167,23 @@ def test_a_fed_variable_is_previewed(tf):
     w = tf.Variable([1.0, 2.0], name="w")
     run = run_of(tf.Session(), w * 2, {w: [3, 4]})
     assert (str(run.feeds["w:0"]), str(run.result)) == ("[3.0, 4.0]", "[6.0, 8.0]")
+
+
+def test_a_closed_session_does_not_prune_the_fetch(sess):
+    sess.close()
+    run = run_of(sess, "y:0", {"x:0": 1.0}, raises=RuntimeError)
+    assert run.why("y").startswith("y was skipped because the run failed with RuntimeError")
+    assert run.fetched == ["y"] and run.pruned
+
+
+def test_steps_know_their_pass_and_last_outputs_are_the_true_last(tf):
+    def body(i, total):
+        return i + 1, tf.add(total, i, name="sum")
+
+    n = tf.placeholder(tf.int32, [])
+    _, total = tf.while_loop(lambda i, _: i < n, body, [0, 0])
+    short, long = (run_of(tf.Session(), total, {n: passes}) for passes in (3, 1000))
+    passes = [step.passes for step in short.steps if step.op == "while/sum"]
+    assert passes == [(("while", number, 3),) for number in (1, 2, 3)]
+    assert short.steps[-1].passes == () and long.steps_dropped
+    assert str(long.last_outputs["while/sum"][0]) == "499500"

@@ -1,25 +1,24 @@
 """What can be read off the user's source about a call, and about the names around it."""
 
 import ast
-import linecache
 import warnings
 from collections.abc import Iterable, Iterator
 
-from minigraph.observe.doctor.callers import CallSite
-from minigraph.observe.doctor.finding import connected
+from minigraph.doctor.rule import connected
+from minigraph.records.events import CallSite
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _VIEWS = ("reshape", "ravel", "view", "squeeze", "transpose", "expand_dims", "asarray")
 
 
-class Source:
+class CallInSource:
     """The file or cell of a call. `path` leads from its root to the call, or is empty."""
 
     def __init__(self, site: CallSite) -> None:
         self.modules = site.modules
         try:
             with warnings.catch_warnings(action="ignore"):  # Python has given them once already
-                self._tree = ast.parse("".join(linecache.getlines(site.filename)))
+                self._tree = ast.parse(site.source)
         except (SyntaxError, ValueError):
             self._tree = ast.Module([], [])
         self.path = _path_to_call(self._tree, site)

@@ -7,16 +7,13 @@ loop's source and follows the result from name to name. In doubt, the answer is 
 import ast
 import builtins
 import enum
-import linecache
-import sysconfig
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
-from minigraph.observe.doctor.callers import CallSite
-from minigraph.observe.doctor.source import FUNCTIONS, Source, dotted, names_read, own_names
+from minigraph.doctor.syntax import FUNCTIONS, CallInSource, dotted, names_read, own_names
+from minigraph.records.events import CallSite
 
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
-_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 _WRITE_TO_FIRST_ARGUMENT = (".copyto", ".put", ".at", ".heappush", ".insort")
 _ANYTHING = "*"  # the result has gone where we cannot follow it
 _PASSES = 4  # a value that takes more iterations than this to come back goes unnoticed
@@ -40,9 +37,9 @@ def loop_around(sites: Sequence[CallSite]) -> Loop:
     """What kind of loop makes the run whose callers, innermost first, are `sites`."""
     verdict, helper = Loop.NOT_FOUND, None
     for site in sites:
-        if verdict is Loop.NOT_FOUND and not linecache.getlines(site.filename):
+        if verdict is Loop.NOT_FOUND and not site.source:
             return Loop.NO_SOURCE
-        if site.filename.startswith(_LIBRARIES) or not (source := Source(site)).path:
+        if site.is_in_library or not (source := CallInSource(site)).path:
             break
         path = source.path
         start = max((n for n, node in enumerate(path) if isinstance(node, FUNCTIONS)), default=0)
@@ -79,7 +76,7 @@ def _overlap(first: str, second: str) -> bool:
 class _Flow:
     """Goes through statements, and keeps the set of names that may depend on the call's result."""
 
-    def __init__(self, source: Source, helper: _Helper | None) -> None:
+    def __init__(self, source: CallInSource, helper: _Helper | None) -> None:
         self.source = source
         self.call = cast(ast.Call, source.path[-1])
         self.inputs = {n for a in (*self.call.args, *self.call.keywords) for n in names_read(a)}

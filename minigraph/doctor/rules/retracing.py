@@ -1,17 +1,17 @@
 """retracing: a `tf.function` is traced again and again."""
 
-import inspect
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 from weakref import WeakKeyDictionary
 
-from minigraph.observe.doctor.finding import MANY, Finding, Sketch
-from minigraph.observe.doctor.notes import GraphNotes
-from minigraph.support.locations import Location
+from minigraph.doctor.rule import MANY, Rule, Sketch, finding_at
+from minigraph.records.events import FunctionRecord, FunctionTraced, GraphCreated, RunEnded
+from minigraph.records.findings import Finding
+from minigraph.records.graph import GraphRecord, Output
+from minigraph.records.lines import Line
 
-_CALLS_THAT_EARN_A_TRACE = 10
+_CALLS_WORTH_A_TRACE = 10
 _TOO_MANY_FOR_ANY_CALLS = 50
 
 _CAUSES = {
@@ -44,9 +44,9 @@ _CAUSES = {
 @dataclass(slots=True)
 class _Traces:
     name: str
-    by_line: Counter[Location] = field(default_factory=Counter)
+    by_line: Counter[Line] = field(default_factory=Counter)
     causes: Counter[str] = field(default_factory=Counter)
-    last_shapes: Any = None
+    last_inputs: list[Output] = field(default_factory=list)
     ops: int = 0
     runs: int = 0
     seconds: float = 0.0
@@ -59,48 +59,51 @@ class _Traces:
         self.seconds += other.seconds
 
 
-class Retracing:
+class Retracing(Rule):
     def __init__(self) -> None:
-        self._by_code: dict[Any, _Traces] = {}
+        self._by_code: dict[Hashable, _Traces] = {}
         # Each layer of a model needs traces of its own, so a method's are counted for each object
         # until they are many.
-        self._methods: WeakKeyDictionary[Any, _Traces] = WeakKeyDictionary()
+        self._methods: WeakKeyDictionary[FunctionRecord, _Traces] = WeakKeyDictionary()
+        self._began: WeakKeyDictionary[GraphRecord, float] = WeakKeyDictionary()
+        self._traces_of: WeakKeyDictionary[GraphRecord, _Traces] = WeakKeyDictionary()
 
-    def saw_trace(
-        self, function: Any, graph: Any, notes: GraphNotes, location: Location, seconds: float
-    ) -> None:
-        python = function.python_function
-        code = getattr(inspect.unwrap(python), "__code__", None)
-        key = (code.co_filename, code.co_firstlineno, graph.name) if code else location
-        traces = shared = self._by_code.setdefault(key, _Traces(graph.name))
-        if inspect.ismethod(python):
-            traces = self._methods.setdefault(function, _Traces(graph.name))
-        shapes = [op.outputs[0].dims for op in graph.get_operations() if op.type == "Placeholder"]
-        if function.experimental_get_tracing_count() == 0:
+    def on_graph_created(self, event: GraphCreated) -> None:
+        self._began[event.graph] = event.elapsed
+
+    def on_function_traced(self, event: FunctionTraced) -> None:
+        if event.is_nested:  # it is traced again because the function that calls it is
+            return
+        function, graph = event.function, event.trace.graph_record
+        traces = shared = self._by_code.setdefault(function.code, _Traces(function.name))
+        if function.is_method:
+            traces = self._methods.setdefault(function, _Traces(function.name))
+        inputs = [node.outputs[0] for node in graph.nodes if node.role == "input" and not node.body]
+        if event.is_first:
             traces.causes["function"] += 1
         else:
-            traces.causes["value" if shapes == traces.last_shapes else "shape"] += 1
-        traces.by_line[location] += 1
-        traces.last_shapes = shapes
-        traces.ops += graph.version
-        traces.seconds += seconds
+            traces.causes["value" if inputs == traces.last_inputs else "shape"] += 1
+        traces.by_line[event.trace.line] += 1
+        traces.last_inputs = inputs
+        traces.ops += len(graph.nodes)
+        traces.seconds += event.elapsed - self._began.get(graph, event.elapsed)
         if traces is not shared and traces.by_line.total() >= MANY:
             shared.take_over(traces)
             traces = self._methods[function] = shared
-        notes.copies = traces
+        self._traces_of[graph] = traces
 
-    def saw_calls(self, graph: GraphNotes, calls: int) -> None:
-        if graph.copies:
-            graph.copies.runs += calls
+    def on_run_ended(self, event: RunEnded) -> None:
+        if event.session is None and event.run.graph_record in self._traces_of:
+            self._traces_of[event.run.graph_record].runs += 1
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         for traces in self._by_code.values():
             lines = [line for line, count in traces.by_line.most_common() if count >= MANY]
             count = traces.by_line.total()
-            is_earned = traces.runs > _CALLS_THAT_EARN_A_TRACE * count
-            if lines and (count >= _TOO_MANY_FOR_ANY_CALLS or not is_earned):
+            is_worth_it = traces.runs > _CALLS_WORTH_A_TRACE * count
+            if lines and (count >= _TOO_MANY_FOR_ANY_CALLS or not is_worth_it):
                 advice, sketch = _CAUSES[traces.causes.most_common(1)[0][0]]
-                yield Finding.at(
+                yield finding_at(
                     lines,
                     "retracing",
                     f"'{traces.name}' was traced {count:,} times. {advice}",

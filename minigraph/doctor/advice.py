@@ -1,0 +1,109 @@
+"""The way to run that fits a workload."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary
+
+from minigraph.records.events import Listener, RunEnded
+from minigraph.records.findings import Advice, Finding
+from minigraph.records.graph import Kind
+from minigraph.records.plan import PlanRecord
+from minigraph.records.preview import Preview
+
+_MANY_FEEDS = 100
+_REPEATED_WORK = {"graph-grows", "graph-rebuilt", "session-per-run", "retracing", "split-fetches"}
+_CURED_BY_A_BATCH = {"tiny-runs", "loop-not-vectorised"}
+
+
+@dataclass(slots=True)
+class _Feeding:
+    """How one plan is fed."""
+
+    first: dict[str, Preview | None]
+    runs: int = 0
+    changing: dict[str, tuple[int, ...]] = field(default_factory=dict)  # arrays, with their shapes
+    are_batches: bool | None = None  # None until there have been many runs
+
+
+class Workload(Listener):
+    def __init__(self) -> None:
+        self._plans: WeakKeyDictionary[PlanRecord, _Feeding] = WeakKeyDictionary()
+        self._has_run = False
+        self._kinds: set[Kind] = set()  # of all nodes that a run needed
+        self._most_batches = self._most_items = 0  # that one plan was fed
+
+    def on_run_ended(self, event: RunEnded) -> None:
+        run = event.run
+        feeding = self._plans.get(run.plan)
+        if feeding is None:
+            self._has_run = True
+            self._kinds.update(node.kind for node in run.plan.nodes)
+            feeding = self._plans[run.plan] = _Feeding(run.feeds)
+        feeding.runs += 1
+        if feeding.are_batches is None:
+            for name, value in run.feeds.items():
+                if value and value.shape and value != feeding.first.get(name, value):
+                    feeding.changing.setdefault(name, value.shape)
+            if feeding.runs >= _MANY_FEEDS and feeding.changing:
+                feeding.are_batches = _are_batches(feeding.changing, run.plan)
+        if feeding.are_batches:
+            self._most_batches = max(self._most_batches, feeding.runs)
+        elif feeding.are_batches is not None and not run.plan.updates:
+            self._most_items = max(self._most_items, feeding.runs)
+
+    def advice(self, findings: Sequence[Finding], feeding_back: int) -> Advice | None:
+        """`feeding_back` counts the tiny runs whose feeds depend on the result before."""
+        if not self._has_run:
+            return None
+        codes = {finding.code for finding in findings}
+        can_batch = codes & _CURED_BY_A_BATCH
+        if codes & _REPEATED_WORK:
+            then = "batch its items" if can_batch else "ask again, as one mistake can hide another"
+            return Advice("reuse", f"The program repeats work. Cure that first, and then {then}.")
+        if can_batch:
+            return Advice(
+                "batch", "The items are independent, so one call can work on all of them."
+            )
+        if feeding_back:
+            return Advice(
+                "in-graph loop",
+                f"{feeding_back:,} small runs are steps that wait for the step before. Such steps "
+                "cannot be batched with each other, though independent items can take each step "
+                "as a batch. A tf.while_loop would make the steps one run. That pays in "
+                "TensorFlow, where a call is dear, and may not here, where it is cheap: time both.",
+            )
+        return self._without_findings()
+
+    def _without_findings(self) -> Advice:
+        if "next item" in self._kinds:
+            return Advice("tf.data", "It reads from a data set already.")
+        if self._most_batches:
+            return Advice(
+                "tf.data",
+                f"It feeds {self._most_batches:,} batches from Python, which is fine while the data "
+                "is in memory. If loading them takes time, a data set with prefetch does that "
+                "during the runs.",
+            )
+        if self._kinds & {"while", "scan"}:
+            return Advice("in-graph loop", "It has a loop in the graph already.")
+        if self._most_items:
+            return Advice(
+                "reuse",
+                f"{self._most_items:,} runs of one plan each take a single item. If no item needs "
+                "the result of another, a batch of them in one run may be quicker: time both.",
+            )
+        return Advice(
+            "reuse",
+            "That is the default, and asks for no change: these runs show no need for more "
+            "batching, a data set or a graph loop.",
+        )
+
+
+def _are_batches(shapes: dict[str, tuple[int, ...]], plan: PlanRecord) -> bool:
+    """Do these arrays hold several items each, and not one?"""
+    several = {name: shape for name, shape in shapes.items() if shape[0] > 1}
+    if any(len(s) > 1 or plan.graph.output(name).shape != s for name, s in several.items()):
+        return True
+    # A vector of fixed length is a row, unless training takes its inputs and labels in step.
+    lengths = {shape[0] for shape in shapes.values()}
+    return bool(plan.updates) and bool(several) and len(lengths) == 1

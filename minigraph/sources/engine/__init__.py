@@ -1,0 +1,1 @@
+"""The source for minigraph's own engine."""

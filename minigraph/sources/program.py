@@ -1,0 +1,79 @@
+"""What only the live program can tell: its lines, its stack, and the contents of its feeds."""
+
+import itertools
+import linecache
+import sys
+import sysconfig
+import zlib
+from collections.abc import Hashable, Iterator
+from types import FrameType, ModuleType
+
+import numpy as np
+
+from minigraph.records.events import CallSite
+from minigraph.records.lines import Line
+from minigraph.support.locations import (
+    NOT_THE_USERS,
+    Location,
+    describe_location,
+    location_of,
+    source_at,
+)
+
+_LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
+_LINES_COMPARED, _CALLS_READ = 3, 6
+_BYTES_COPIED = 16_384
+
+
+class Program:
+    """The user's program. Files whose paths start with one of `hidden` are no part of it."""
+
+    def __init__(self, hidden: tuple[str, ...] = NOT_THE_USERS) -> None:
+        self.hidden = hidden
+        self._lines: dict[Location, Line] = {}
+
+    def line_at(self, location: Location) -> Line:
+        line = self._lines.get(location)
+        if line is None:
+            line = Line(*location, describe_location(*location), source_at(*location))
+            self._lines[location] = line
+        return line
+
+    def current_line(self) -> Line:
+        frame = next(self._frames(), None) or sys._getframe(1)
+        return self.line_at(location_of(frame))
+
+    def calling_lines(self) -> Hashable:
+        """Equal to an earlier answer only if the program has gone round a loop."""
+        return tuple(map(location_of, itertools.islice(self._frames(), _LINES_COMPARED)))
+
+    def call_sites(self) -> tuple[CallSite, ...]:
+        return tuple(map(_call_site, itertools.islice(self._frames(), _CALLS_READ)))
+
+    def _frames(self) -> Iterator[FrameType]:
+        """The user's frames, innermost first."""
+        frame: FrameType | None = sys._getframe(1)
+        while frame:
+            if not frame.f_code.co_filename.startswith(self.hidden):
+                yield frame
+            frame = frame.f_back
+
+
+def _call_site(frame: FrameType) -> CallSite:
+    filename = frame.f_code.co_filename
+    # There is one position for each instruction, and an instruction has two bytes.
+    positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
+    _, line, _, column = next(positions)
+    names = list(frame.f_globals.items())
+    modules = frozenset(name for name, value in names if isinstance(value, ModuleType))
+    source = "".join(linecache.getlines(filename))
+    return CallSite(source, (line, column), modules, filename.startswith(_LIBRARIES))
+
+
+def digest_of(array: np.ndarray) -> Hashable:
+    """Of the contents and not of the object: a program may refill one array for every run."""
+    if array.dtype.hasobject:
+        return array.shape, tuple(array.ravel().tolist())
+    if array.nbytes > _BYTES_COPIED:
+        return array.shape, zlib.crc32(np.ascontiguousarray(array).data)
+    return array.shape, array.tobytes()
