@@ -80,9 +80,9 @@ class Workload(Listener):
         if self._most_batches:
             return Advice(
                 "tf.data",
-                f"It feeds {self._most_batches:,} batches from Python, which is fine while the data "
-                "is in memory. If loading them takes time, a data set with prefetch does that "
-                "during the runs.",
+                f"It feeds {self._most_batches:,} batches from Python, which is fine while the "
+                "data is in memory. If loading them takes time, a data set with prefetch does "
+                "that during the runs.",
             )
         if self._kinds & {"while", "scan"}:
             return Advice("in-graph loop", "It has a loop in the graph already.")

@@ -7,6 +7,7 @@ refers to it by its position there. cattrs turns the records into JSON's types a
 import json
 import os
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -114,9 +115,13 @@ def _read_data(data: dict[str, Any]) -> Snapshot:
     for name, kind in _SHARED.items():
         decode = _reader_of(kind, converter)
         table = [decode(item, kind) for item in data[name]]
-        converter.register_structure_hook(kind, lambda position, _, table=table: table[position])
+        converter.register_structure_hook(kind, _looking_up_in(table))
     converter.register_structure_hook(Trace, _reader_of(Trace, converter))
     return converter.structure(data["recording"], Snapshot)
+
+
+def _looking_up_in(table: list[object]) -> Callable[[int, type], object]:
+    return lambda position, _: table[position]
 
 
 def _reader_of(kind: type, converter: cattrs.Converter) -> Any:

@@ -128,7 +128,7 @@ class GraphRecord:
         return self.positions.get(producer(name), len(self.nodes)) < len(self.nodes)
 
     def output(self, name: str) -> Output:
-        """What is known of an output. A gradient can add one to a branch that is recorded already."""
+        """A gradient can add an output to a branch that is recorded already: nothing is known."""
         outputs, index = self[name].outputs, int(name.partition(":")[2] or 0)
         return outputs[index] if index < len(outputs) else Output("", None)
 

@@ -1,6 +1,5 @@
 """The facts of one run, and the state of each node that follows from them."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -38,8 +37,8 @@ class Outcome(AtLine):
     feeds: dict[str, Preview | None] = field(default_factory=dict)
     session: int | None = None  # numbered from 1; the call of a traced function has none
     plan_reused: bool = False
-    finished: Sequence[str] = ()  # the nodes that ran to their end, each once
-    passes: Mapping[BodyId, int] = field(default_factory=dict)  # for each body that was entered
+    finished: tuple[str, ...] = ()  # the nodes that ran to their end, each once
+    passes: dict[BodyId, int] = field(default_factory=dict)  # for each body that was entered
     failed: str | None = None
     error: BaseException | None = None
     was_refused: bool = False  # before the engine had made a plan, as in a closed session

@@ -22,7 +22,7 @@ LONGEST_SET_UP = 200e-6
 
 
 class Source(Hook):
-    """Watches one engine between `start()` and `stop()`, and calls a `report_` method for all it sees.
+    """Watches one engine from `start()` to `stop()`, and calls a `report_` method per event.
 
     It is a `Hook` whichever the engine, so that `suspended()` switches every source off.
     """

@@ -1,6 +1,6 @@
 """A run that has begun: what the hooks have told of it so far."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from time import perf_counter
 from typing import Any
 
@@ -88,10 +88,10 @@ class ActiveRun:
                 names.append(name_of(fetch))
         return plan_for(self.graph, names)
 
-    def _finished(self) -> Sequence[str]:
+    def _finished(self) -> tuple[str, ...]:
         if self.plan and not self._passes and self.executions == len(self.plan.needed):
             return self.plan.needed  # the usual case, in which all runs share one tuple
-        return self._finished_in(None)
+        return tuple(self._finished_in(None))
 
     def _finished_in(self, body: Body | None) -> list[str]:
         ops, done = self._progress.get(body, ([], 0))
