@@ -4,12 +4,11 @@ import argparse
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-from minigraph.cli.common import add_course_option, cores, reporting_errors, say
+from minigraph.cli.common import add_course_option, reporting_errors, say
 
 
-def add_parser(subparsers: Any) -> None:
+def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     parser = subparsers.add_parser(
         "grade",
         help="grade a class's notebooks",
@@ -34,7 +33,24 @@ def add_parser(subparsers: Any) -> None:
         help="a lesson to grade; may be repeated (default: those that anyone handed in)",
     )
     add_course_option(parser)
-    add("--jobs", type=_positive(int), metavar="N", help="notebooks at once (default: one a core)")
+    add(
+        "--layout",
+        choices=["canvas", "moodle", "folders", "files"],
+        help="how DIR tells its students apart (default: guess from the names)",
+    )
+    add(
+        "--gradebook",
+        type=Path,
+        metavar="EXPORT.csv",
+        help="a Canvas gradebook export or a Moodle grading worksheet, to fill in a copy of",
+    )
+    add("--assignment", metavar="NAME", help="the column to fill in, in Canvas's gradebook")
+    add(
+        "--jobs",
+        type=_positive(int),
+        metavar="N",
+        help="notebooks at once (default: one for each core that this process may use)",
+    )
     add(
         "--timeout",
         type=_positive(float),
@@ -63,27 +79,38 @@ def _positive(kind: Callable[[str], float]) -> Callable[[str], float]:
 
 @reporting_errors
 def _grade(arguments: argparse.Namespace) -> int:
-    from minigraph.classroom import Course
+    from loky import cpu_count  # Unlike the standard library's, it knows a container's quota.
+
+    from minigraph.classroom import ClassroomError, Course
     from minigraph.classroom.attempt import plural
     from minigraph.classroom.grading.batch import grade
+    from minigraph.classroom.grading.gradebook import read_gradebook
     from minigraph.classroom.grading.kernel import Limits
-    from minigraph.classroom.grading.reports import Outputs
+    from minigraph.classroom.grading.outputs import Outputs
+    from minigraph.classroom.grading.signals import exiting_cleanly
 
-    rows = grade(
-        arguments.source,
-        arguments.out,
-        Course(arguments.course),
-        arguments.lesson,
-        arguments.jobs or cores(),
-        Limits(arguments.timeout, arguments.memory),
-        say,
-    )
-    for row in rows:
-        for problem in row.problems:
-            say(f"{row.student}: {problem}")
-    if not any(row.work for row in rows):
-        say("No notebook was graded. If they are from a course of your own, name it with --course.")
+    gradebook = None
+    if arguments.gradebook:
+        gradebook = read_gradebook(arguments.gradebook, arguments.assignment)
+    elif arguments.assignment is not None:
+        raise ClassroomError("--assignment names a column of --gradebook, so give that too.")
+    with exiting_cleanly():
+        rows = grade(
+            arguments.source,
+            arguments.out,
+            Course(arguments.course),
+            arguments.lesson,
+            arguments.jobs or cpu_count(),
+            Limits(arguments.timeout, arguments.memory),
+            say,
+            arguments.layout,
+            gradebook,
+        )
     outputs = Outputs(arguments.out)
     print(f"Grades of {plural(len(rows), 'student')}: {outputs.grades}")
     print(f"Feedback: {outputs.feedback}\nCommon mistakes: {outputs.mistakes}")
+    if gradebook:
+        print(f"Marks to upload to {gradebook.platform.title()}: {outputs.gradebook}")
+    if outputs.feedback_zip.exists():
+        print(f"Feedback to upload: {outputs.feedback_zip}")
     return 0

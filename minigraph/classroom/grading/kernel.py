@@ -20,6 +20,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import DeadKernelError
 
 from minigraph.classroom.course import GRADING
+from minigraph.support.threads import with_one_blas_thread
 
 STARTUP_SECONDS = 120  # For the kernel and the course's imports, which are not the student's doing.
 _GRACE_SECONDS = 3  # From the interrupt to the kill.
@@ -29,11 +30,7 @@ _LAUNCH = (
     "import runpy, sys; sys.modules['debugpy'] = None; "
     "runpy.run_module('ipykernel_launcher', run_name='__main__')"
 )
-_ENVIRONMENT = {
-    GRADING: "1",
-    "MPLBACKEND": "agg",
-    **dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1"),
-}
+_ENVIRONMENT = {GRADING: "1", "MPLBACKEND": "agg"}
 
 
 @dataclass
@@ -95,7 +92,7 @@ class Kernel:
         try:
             self._client.start_new_kernel(
                 cwd=str(self._folder),
-                env=os.environ | _ENVIRONMENT | scratch,
+                env=with_one_blas_thread(os.environ) | _ENVIRONMENT | scratch,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
             )
@@ -149,11 +146,11 @@ class Kernel:
 
     def _watch(self) -> None:
         """Kill the kernel when it outgrows its memory or ignores the interrupt."""
-        family, polls = [self._process], 0
+        processes, polls = [self._process], 0
         while not self._killed_for and not self._closed.wait(0.05):
             if (polls := polls + 1) % 10 == 0:  # Finding children means reading every process.
-                family = self._family()
-            if sum(map(_megabytes, family)) > self._limits.megabytes:
+                processes = self._processes()
+            if sum(map(_megabytes, processes)) > self._limits.megabytes:
                 message = f"It used more than {self._limits.megabytes:,g} MB of memory."
                 self._killed_for = Failure("out-of-memory", message, fatal=True)
             elif time.monotonic() > self._deadline or self._limits.cancelled.is_set():
@@ -161,13 +158,13 @@ class Kernel:
         if self._killed_for:
             self._kill()
 
-    def _family(self) -> list[psutil.Process]:
+    def _processes(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
             return [self._process, *self._process.children(recursive=True)]
         return []
 
     def _kill(self) -> None:
-        for process in self._family():
+        for process in self._processes():
             with suppress(psutil.Error):
                 process.kill()
 

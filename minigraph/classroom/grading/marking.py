@@ -19,7 +19,12 @@ from minigraph.classroom.names import Code
 from minigraph.classroom.verdict import NOT_ATTEMPTED, WRONG_NAME, Verdict
 
 _INSIDE = f"__import__('importlib').import_module({inside.__name__!r})"
-_COSTLY = {"timeout", "kernel-died", "out-of-memory"}
+# The failures that are not tried a second time, and how the teacher is told of them.
+_STOPS = {
+    "timeout": "timed out",
+    "kernel-died": "ended the kernel",
+    "out-of-memory": "ran out of memory",
+}
 _LONGEST_MESSAGE = 2000
 # How Python ends a syntax error's message. The kernel names a cell's file with a number.
 _SYNTAX_PLACE = re.compile(r" \((?:(?P<cell>\d+\.py)|<\w+>), line (?P<line>\d+)\)$")
@@ -29,9 +34,14 @@ _SYNTAX_PLACE = re.compile(r" \((?:(?P<cell>\d+\.py)|<\w+>), line (?P<line>\d+)\
 class Marks:
     verdicts: dict[str, Verdict]
     failures: dict[int, Failure] = field(default_factory=dict)  # by the number of the cell
+    stopped: list[str] = field(default_factory=list)  # Each cell or check that met a limit.
+
+    def note_stop(self, what: str, mistake: str | None) -> None:
+        if mistake in _STOPS and (text := f"{what} {_STOPS[mistake]}") not in self.stopped:
+            self.stopped.append(text)
 
     def add(self, verdict: Verdict) -> None:
-        """A pass stands, and a real attempt says more than a wrong name, and that than a blank."""
+        """Keep a pass. Otherwise prefer a real attempt to a wrong name, and either to a blank."""
         before = self.verdicts[verdict.exercise]
         if verdict.mistake == WRONG_NAME and before.mistake != NOT_ATTEMPTED:
             return
@@ -40,13 +50,13 @@ class Marks:
 
 
 def mark(
-    cells: list[Cell], lesson: Lesson, furnish: Callable[[Path], object], limits: Limits
+    cells: list[Cell], lesson: Lesson, add_files: Callable[[Path], object], limits: Limits
 ) -> Marks:
-    """`furnish` puts the files that the notebook may need into an empty folder."""
+    """`add_files` puts the files that the notebook may need into an empty folder."""
     marks = Marks({name: Verdict(name, NOT_ATTEMPTED) for name in lesson.slots})
     for script in scripts(cells, lesson):
         if not all(verdict.passed for verdict in marks.verdicts.values()):
-            _Sitting(script, lesson, limits, marks).play(furnish)
+            _ScriptRunner(script, lesson, limits, marks).run(add_files)
     return marks
 
 
@@ -66,8 +76,8 @@ class _KernelLost(Exception):
     pass
 
 
-class _Sitting:
-    """One script, replayed in a new kernel until it gets to its end."""
+class _ScriptRunner:
+    """Runs one script. If a cell ends the kernel, it starts again without that cell."""
 
     def __init__(self, script: list[Step], lesson: Lesson, limits: Limits, marks: Marks) -> None:
         self.script, self.lesson, self.limits, self.marks = script, lesson, limits, marks
@@ -77,16 +87,16 @@ class _Sitting:
         # The same work gets the same inputs when it is graded again, and other work other inputs.
         self.seed = zlib.crc32("".join(sorted({s.text for s in script if s.own})).encode())
 
-    def play(self, furnish: Callable[[Path], object]) -> None:
+    def run(self, add_files: Callable[[Path], object]) -> None:
         while not self.limits.cancelled.is_set():
             with tempfile.TemporaryDirectory(prefix="mg", ignore_cleanup_errors=True) as scratch:
                 self.private, folder = Path(scratch), Path(scratch, "work")
                 folder.mkdir()
-                furnish(folder)
+                add_files(folder)
                 try:
                     with Kernel(folder, self.private, self.limits) as self.kernel:
                         self._set_up()
-                        return self._play_script()
+                        return self._run_script()
                 except _KernelLost:
                     continue
 
@@ -99,10 +109,10 @@ class _Sitting:
             if failure := self.kernel.run(source, STARTUP_SECONDS):
                 raise ClassroomError(f"the lesson's set-up failed. {failure.message}")
 
-    def _play_script(self) -> None:
-        waiting = self._play_steps(self.script)
-        # A cell that was moved above what it uses gets another turn.
-        while waiting and len(still := self._play_steps(waiting)) < len(waiting):
+    def _run_script(self) -> None:
+        waiting = self._run_steps(self.script)
+        # A cell that was moved above what it uses is run again.
+        while waiting and len(still := self._run_steps(waiting)) < len(waiting):
             waiting = still
         self._check_all(self.lesson.slots)
         for name, step in self.answered.items():
@@ -111,29 +121,32 @@ class _Sitting:
             if found and name not in step.code.binds:
                 self.marks.add(misnamed(name, sorted(found)))
 
-    def _play_steps(self, steps: list[Step]) -> list[Step]:
+    def _run_steps(self, steps: list[Step]) -> list[Step]:
         """Run cells and the checks that follow them. Returns the cells that missed a name."""
         waiting = []
         for step in steps:
             if step in self.fatal:
                 continue
-            if runs(step) and (failure := self._run(step)) and failure.mistake == "NameError":
+            if runs(step) and (failure := self._run_cell(step)) and failure.mistake == "NameError":
                 waiting.append(step)
             self._check_all(step.answers + step.checks)
         return waiting
 
-    def _run(self, step: Step) -> Failure | None:
+    def _run_cell(self, step: Step) -> Failure | None:
         retried = step.number in self.numbers.values()
         failure = self.kernel.run(step.code.source, self.limits.seconds)
         self.last = step
         self.answered.update(dict.fromkeys(step.answers, step))
         self.numbers[str(self.kernel.execution_count)] = step.number
+        if failure:
+            cell = f"cell {step.number}" if step.number else "a cell of the lesson"
+            self.marks.note_stop(cell, failure.mistake)
         if retried:
             self.checked = {(name, after) for name, after in self.checked if after != step}
         if step.own and step.number:
             self.marks.failures.pop(step.number, None)
             if failure and failure.mistake != "NotImplementedError":
-                said = self._tidy(_with_its_line(failure.message, step.code))
+                said = self._rename_cells(_with_its_line(failure.message, step.code))
                 self.marks.failures[step.number] = Failure(failure.mistake, said)
                 for name in step.answers:
                     message = f"Cell {step.number} did not finish. {said}"
@@ -159,15 +172,16 @@ class _Sitting:
             verdict = Verdict(name, failure.mistake, f"Your answer failed. {failure.message}")
         else:
             verdict = Verdict(name, **json.loads(path.read_text(encoding="utf-8")))
-        verdict.message = self._tidy(verdict.message)
-        verdict.lines = [(self._tidy(where), source) for where, source in verdict.lines]
+        verdict.message = self._rename_cells(verdict.message)
+        verdict.lines = [(self._rename_cells(where), source) for where, source in verdict.lines]
         self.marks.add(verdict)
-        if verdict.mistake in _COSTLY:
+        self.marks.note_stop(f"the check of {name}", verdict.mistake)
+        if verdict.mistake in _STOPS:
             self.given_up.add((name, self.answered.get(name)))
         if failure and failure.fatal:
             raise _KernelLost
 
-    def _tidy(self, text: str) -> str:
+    def _rename_cells(self, text: str) -> str:
         """Name cells by their place in the notebook: the student never saw this kernel's In[…]."""
 
         def place(match: re.Match[str]) -> str:

@@ -1,7 +1,10 @@
-"""Reads a student's notebook, forgivingly, and tells from its cells which lesson it is."""
+"""Reads a student's notebook, even a damaged one, and tells from its cells which lesson it is."""
 
 import json
+import re
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,6 +12,8 @@ from typing import Any
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.lesson import Lesson, checked_in, read_json
 from minigraph.classroom.names import Code
+
+_OPENS_A_COURSE = re.compile(r"""^[^#\n]*\bopen_course\(\s*["']([^"'\n]+)["']""", re.M)
 
 
 @dataclass
@@ -22,7 +27,7 @@ class Cell:
 
 
 def read_cells(path: Path) -> list[Cell]:
-    """The code cells. Whatever else a notebook holds may be as broken as it likes."""
+    """The code cells. Faults in the rest of the notebook are ignored."""
     try:
         notebook = read_json(path)
     except json.JSONDecodeError as error:
@@ -62,6 +67,32 @@ def recognise(cells: list[Cell], lessons: list[Lesson]) -> list[Lesson]:
         for lesson in lessons
         if (lesson is best and evidence(lesson)) or lesson.slots.keys() & bound & checked
     ]
+
+
+def find_lessons(names: Sequence[str], lessons: list[Lesson]) -> list[Lesson]:
+    """The lessons that --lesson names, in the course's order."""
+    named = [_find_lesson(name, lessons) for name in names]
+    return [lesson for lesson in lessons if lesson in named]
+
+
+def _find_lesson(name: str, lessons: list[Lesson]) -> Lesson:
+    """A lesson by its file name, by the content of a copy, or by the start of its name."""
+    path = Path(name)
+    found = [lesson for lesson in lessons if path.name in (lesson.path.name, lesson.path.stem)]
+    if not found and path.is_file():
+        with suppress(ClassroomError):
+            found = recognise(read_cells(path), lessons)
+    found = found or [lesson for lesson in lessons if lesson.path.name.startswith(name)]
+    if len(found) != 1 or not found[0].slots:
+        names = ", ".join(lesson.path.name for lesson in lessons if lesson.slots)
+        raise ClassroomError(f"{name} is not one of the lessons with exercises: {names}.")
+    return found[0]
+
+
+def course_name(cells: list[Cell]) -> str | None:
+    """The course that the notebook opens, if it names one."""
+    match = _OPENS_A_COURSE.search("\n".join(cell.code.source for cell in cells))
+    return match[1] if match else None
 
 
 def _fingerprints(lesson: Lesson) -> set[str]:

@@ -14,27 +14,25 @@ from typing import Literal
 from minigraph.classroom.course import MANIFEST
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.grading.archives import LARGEST_CLASS, LARGEST_SUBMISSION, unpack
+from minigraph.classroom.grading.filenames import Upload, read_canvas_name, read_moodle_name
 
-# Ada Lovelace_1234_assignsubmission_file_lesson.ipynb, or a folder without the last part
-_MOODLE = re.compile(r"(?P<name>.+)_(?P<id>\d+)_assignsubmission_[a-z]+_?(?P<file>.*)", re.S)
-# lovelaceada_1234_98765_lesson.ipynb, with LATE_ after the name if it was
-_CANVAS = re.compile(
-    r"(?P<name>.*?)_(?:late_)?(?P<id>\d+)_(?:\d+_|(?=(?:text|link)\.html))(?P<file>.+)", re.I | re.S
-)
-_ENDINGS = re.compile(r"(\.(ipynb|json|txt|zip|py|pdf|docx?))+$", re.I)
-_SCRAP = re.compile(r"(Untitled\d*|.*-Copy\d+)\.ipynb")  # As JupyterLab names them.
-_COURSE_FOLDERS = {"data", "exercises", "answers"}
+Layout = Literal["canvas", "moodle", "folders", "files"]
+
 HANDED_IN = {".py", ".pdf", ".doc", ".docx"}  # What students send in place of a notebook.
+_ENDINGS = re.compile(r"(\.(ipynb|json|txt|zip|py|pdf|docx?))+$", re.I)
+_UNNAMED = re.compile(r"(Untitled\d*|.*-Copy\d+)\.ipynb")  # As JupyterLab names them.
+_COURSE_FOLDERS = {"data", "exercises", "answers", "hidden"}
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
 
 
 @dataclass
 class Submission:
     student: str
-    named_by: Literal["platform", "folder", "file"]
+    layout: Layout  # What told the student's name.
     # Each file where the student had it, relative to their own folder, and where it is now.
     files: list[tuple[Path, Path]] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    uploads: list[Upload] = field(default_factory=list)  # Empty unless a platform named the files.
 
 
 def find_submissions(
@@ -43,27 +41,32 @@ def find_submissions(
     warn: Callable[[str], None],
     ignore: Collection[Path] = (),
     lessons: Collection[str] = (),
+    layout: Layout | None = None,
+    enrolled: Collection[str] = (),
 ) -> list[Submission]:
-    """Everyone's files, sorted by student. `lessons` are file names; zips go into `scratch`."""
+    """Everyone's files, sorted by student. Without a `layout`, each name is taken as it looks.
+
+    Zips go into `scratch`. `lessons` are file names, and `enrolled` the numbers in a gradebook.
+    """
     if not source.exists():
         raise ClassroomError(f"{source} does not exist.")
-    entries = _class_entries(source, scratch, warn, ignore, lessons)
-    a_file_each = any(e.is_file() and _is_work(e) and not _platform_name(e) for e in entries)
-    found: dict[tuple[str, str], Submission] = {}
-    for entry in entries:
-        if _is_work(entry) or (a_file_each and entry.suffix.lower() in HANDED_IN):
-            name, number, filename = _owner(entry)
-            new = Submission(name, "platform" if number else "file" if filename else "folder")
-            _collect(found.setdefault((name, number), new), entry, Path(filename), scratch)
-        else:
-            warn(f"left out {entry.name}, which is no notebook and is in no student's folder")
-    if not any(submission.files for submission in found.values()):
+    submissions = _Finder(scratch, warn, ignore, lessons, layout, enrolled).find(source)
+    if not any(submission.files for submission in submissions):
         raise ClassroomError(f"{source} holds no submissions: no notebook, folder or zip of one.")
-    namesakes = Counter(name for name, _ in found)
-    for (name, number), submission in found.items():
-        if number and (namesakes[name] > 1 or not name):
-            submission.student = f"{name} ({number})".strip()
-    return sorted(found.values(), key=lambda s: (s.student.casefold(), s.student))
+    if layout:
+        _check_layout(submissions, layout, source, warn)
+    _tell_namesakes_apart(submissions)
+    for submission in submissions:
+        if any(upload.late for upload in submission.uploads):
+            submission.problems.append("handed in late")
+    return sorted(submissions, key=lambda each: (each.student.casefold(), each.student))
+
+
+def one_submission(folder: Path, scratch: Path) -> Submission:
+    """Everything in a folder, as one student's work."""
+    submission = Submission(folder.name, "folders")
+    _collect(submission, folder, Path(), scratch)
+    return submission
 
 
 def is_notebook(path: Path) -> bool:
@@ -76,83 +79,131 @@ def is_notebook(path: Path) -> bool:
     return False
 
 
-def _class_entries(
-    source: Path,
-    scratch: Path,
-    warn: Callable[[str], None],
-    ignore: Collection[Path],
-    lessons: Collection[str],
-) -> list[Path]:
-    """The files and folders at the level where each belongs to one student."""
-    if source.is_file() and is_notebook(source):
-        return [source]
-    folder = Path(os.path.abspath(source))
-    if source.is_file():
-        folder = Path(tempfile.mkdtemp(dir=scratch), source.stem.lstrip(".") or "_")
-        folder.mkdir()
-        for problem in unpack(source, folder, LARGEST_CLASS):
-            warn(f"{source.name}: {problem}")
-    entries = [e for e in _entries(folder) if e.resolve() not in ignore and not _is_the_courses(e)]
-    if _are_one_students(entries, lessons):
-        return [folder]
-    work = list(filter(_is_work, entries))
-    if len(work) == 1 and _wraps_the_class(work[0], zipped=source.is_file()):
-        strays = [entry for entry in entries if entry not in work]
-        return _class_entries(work[0], scratch, warn, ignore, lessons) + strays
-    return entries
+@dataclass
+class _Finder:
+    """One search for submissions. Its fields are the arguments of `find_submissions`."""
+
+    scratch: Path
+    warn: Callable[[str], None]
+    ignore: Collection[Path]
+    lessons: Collection[str]
+    layout: Layout | None
+    enrolled: Collection[str]
+
+    def find(self, source: Path) -> list[Submission]:
+        entries = self._class_entries(source)
+        a_file_each = any(e.is_file() and self._is_work(e) and not self._upload(e) for e in entries)
+        found: dict[tuple[str, str], Submission] = {}
+        for entry in entries:
+            if not self._is_work(entry) and not (a_file_each and entry.suffix.lower() in HANDED_IN):
+                self.warn(
+                    f"left out {entry.name}, which is no notebook and is in no student's folder"
+                )
+                continue
+            layout: Layout
+            if upload := self._upload(entry):
+                name, layout, filename = upload.name, upload.platform, upload.filename
+            elif entry.is_dir():
+                name, layout, filename = entry.name, "folders", ""
+            else:
+                name, layout, filename = _ENDINGS.sub("", entry.name), "files", entry.name
+            name = unicodedata.normalize("NFC", name)
+            key = (name, upload.number if upload else "")
+            submission = found.setdefault(key, Submission(name, layout))
+            if upload:
+                submission.uploads.append(upload)
+            _collect(submission, entry, Path(filename), self.scratch)
+        return list(found.values())
+
+    def _upload(self, entry: Path) -> Upload | None:
+        if self.layout in (None, "moodle") and (upload := read_moodle_name(entry.name)):
+            return upload
+        if self.layout in (None, "canvas") and entry.is_file():
+            return read_canvas_name(entry.name, self.enrolled)
+        return None
+
+    def _is_work(self, entry: Path) -> bool:
+        return bool(entry.is_dir() or self._upload(entry) or _is_zip(entry) or is_notebook(entry))
+
+    def _class_entries(self, source: Path) -> list[Path]:
+        """The files and folders at the level where each belongs to one student."""
+        if source.is_file() and is_notebook(source):
+            return [source]
+        folder = Path(os.path.abspath(source))
+        if source.is_file():
+            folder = Path(tempfile.mkdtemp(dir=self.scratch), source.stem.lstrip(".") or "_")
+            folder.mkdir()
+            for problem in unpack(source, folder, LARGEST_CLASS):
+                self.warn(f"{source.name}: {problem}")
+        entries = [
+            entry
+            for entry in _entries(folder)
+            if entry.resolve() not in self.ignore and not _is_the_courses(entry)
+        ]
+        if self.layout is None and self._are_one_students(entries):
+            return [folder]
+        work = list(filter(self._is_work, entries))
+        if len(work) == 1 and self._holds_the_class(work[0], zipped=source.is_file()):
+            return self._class_entries(work[0]) + [e for e in entries if e not in work]
+        return entries
+
+    def _are_one_students(self, entries: list[Path]) -> bool:
+        """Whether this is a released folder: its notebooks are named for lessons, not people."""
+        if not any(entry.name in self.lessons for entry in entries):
+            return False
+        for entry in entries:
+            if entry.name in self.lessons or _UNNAMED.fullmatch(entry.name):
+                continue
+            holds_work = _holds_a_notebook(entry) if entry.is_dir() else self._is_work(entry)
+            if holds_work or self._upload(entry):
+                return False
+        return True
+
+    def _holds_the_class(self, entry: Path, zipped: bool) -> bool:
+        """Whether a lone folder or zip holds the whole class, and not one student's work."""
+        if self._upload(entry):
+            return False
+        if entry.is_file():
+            return _is_zip(entry)
+        inside = _entries(entry)
+        if self.layout == "folders":
+            return zipped and not any(map(is_notebook, inside))
+        if zipped or self.layout:  # A zip of a folder grades as that folder does.
+            return True
+        if entry.name.lower() in ("submissions", "submitted") or any(map(self._upload, inside)):
+            return True
+        folders = [each for each in inside if each.is_dir() and _holds_a_notebook(each)]
+        return len(folders) > 1 and not any(map(is_notebook, inside))
 
 
-def _is_work(entry: Path) -> bool:
-    return bool(entry.is_dir() or _platform_name(entry) or _is_zip(entry) or is_notebook(entry))
+def _check_layout(
+    submissions: list[Submission], layout: Layout, source: Path, warn: Callable[[str], None]
+) -> None:
+    others = [each.student for each in submissions if each.layout != layout]
+    if len(others) == len(submissions):
+        raise ClassroomError(f"nothing in {source} fits --layout {layout}. It holds {others[0]}.")
+    if others:
+        warn(f"these do not fit --layout {layout}, and were a student each: {', '.join(others)}")
+
+
+def _tell_namesakes_apart(submissions: list[Submission]) -> None:
+    namesakes = Counter(each.student for each in submissions)
+    for submission in submissions:
+        name = submission.student
+        number = submission.uploads[0].number if submission.uploads else ""
+        if number and (namesakes[name] > 1 or not name):
+            submission.student = f"{name} ({number})".strip()
+
+
+def _holds_a_notebook(folder: Path) -> bool:
+    return any(map(is_notebook, _files(folder)))
 
 
 def _is_the_courses(entry: Path) -> bool:
     """Whether an entry is what `release` puts beside the lessons."""
     if entry.is_dir():
-        return entry.name in _COURSE_FOLDERS and not any(map(is_notebook, _files(entry)))
+        return entry.name in _COURSE_FOLDERS and not _holds_a_notebook(entry)
     return entry.name == MANIFEST
-
-
-def _are_one_students(entries: list[Path], lessons: Collection[str]) -> bool:
-    """Whether this is a released folder: its notebooks are named for lessons, not for people."""
-    return any(entry.name in lessons for entry in entries) and all(
-        entry.name in lessons or _SCRAP.fullmatch(entry.name)
-        for entry in entries
-        if _platform_name(entry)
-        or (any(map(is_notebook, _files(entry))) if entry.is_dir() else _is_work(entry))
-    )
-
-
-def _wraps_the_class(entry: Path, zipped: bool) -> bool:
-    """Whether a lone folder or zip holds the whole class, and not one student's work."""
-    if _platform_name(entry):
-        return False
-    if entry.is_file():
-        return _is_zip(entry)
-    if zipped:  # A zip of a folder grades as that folder does.
-        return True
-    inside = _entries(entry)
-    if entry.name.lower() in ("submissions", "submitted") or any(map(_platform_name, inside)):
-        return True
-    folders = [e for e in inside if e.is_dir() and any(map(is_notebook, _files(e)))]
-    return len(folders) > 1 and not any(map(is_notebook, inside))
-
-
-def _platform_name(entry: Path) -> re.Match[str] | None:
-    return _MOODLE.fullmatch(entry.name) or (
-        _CANVAS.fullmatch(entry.name) if entry.is_file() else None
-    )
-
-
-def _owner(entry: Path) -> tuple[str, str, str]:
-    """The student's name, their number on the platform, and the file's own name."""
-    if match := _platform_name(entry):
-        name, number, filename = match["name"], match["id"], match["file"]
-    elif entry.is_dir():
-        name, number, filename = entry.name, "", ""
-    else:
-        name, number, filename = _ENDINGS.sub("", entry.name), "", entry.name
-    return unicodedata.normalize("NFC", name), number, filename
 
 
 def _collect(submission: Submission, entry: Path, name: Path, scratch: Path) -> None:

@@ -11,6 +11,8 @@ from minigraph.classroom.lesson import lessons_of
 from minigraph.cli import main
 from tests.classroom.small_course import cell_with, read_table, snapshot, write_course, write_files
 
+pytestmark = pytest.mark.slow
+
 DEAF = "import signal, time\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\ntime.sleep(999)"
 
 
@@ -104,6 +106,15 @@ def test_what_could_not_be_graded_is_in_its_students_row(graded):
     assert "1-graphs.ipynb is unreadable: it is cut short" in problems.pop("'=1+1")
     assert "Untitled.ipynb is not a lesson of this course" in problems.pop("张伟")
     assert "not work.py" in problems.pop("script")
+    assert problems.pop("twice") == (
+        "2 notebooks of 1-graphs: b.ipynb (3 points) counts, not a.ipynb (2 points)"
+    )
+    assert problems.pop("stalls") == "1.ipynb: cell 3 timed out; 1.ipynb: cell 6 timed out"
+    assert problems.pop("dies") == (
+        "1.ipynb: cell 3 ended the kernel; 1.ipynb: cell 4 ran out of memory"
+    )
+    assert problems.pop("answer loops") == "1.ipynb: the check of doubled timed out"
+    assert problems.pop("answer dies") == "1.ipynb: the check of doubled ended the kernel"
     assert not any(problems.values())
 
 

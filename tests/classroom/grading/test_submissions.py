@@ -23,7 +23,11 @@ def zipped(files):
 def find(tmp_path):
     (tmp_path / "scratch").mkdir()
     scratch, lessons = tmp_path / "scratch", ["1.ipynb", "2.ipynb"]
-    return lambda source, warn=print: find_submissions(source, scratch, warn, lessons=lessons)
+
+    def find(source, warn=print, **options):
+        return find_submissions(source, scratch, warn, lessons=lessons, **options)
+
+    return find
 
 
 def notebooks(found):
@@ -43,6 +47,24 @@ LAYOUTS = {
         "obrienbo_LATE_102_9003_a.ipynb": ["obrienbo", "a.ipynb"],
         "liwei_103_9004_a.ipynb": ["liwei (103)", "a.ipynb"],
         "liwei_late_104_9005_a.ipynb": ["liwei (104)", "a.ipynb"],
+    },
+    "canvas, anonymous": {
+        "anon_Xk3fQ_98701_a.ipynb": ["anon_Xk3fQ", "a.ipynb"],
+        "anon_Xk3fQ_98702_1_2_b.ipynb": ["anon_Xk3fQ", "1_2_b.ipynb"],
+        "anon_xk3fq_98703_a.ipynb": ["anon_xk3fq", "a.ipynb"],
+        "LATE_anon_31337_98704_a.ipynb": ["anon_31337", "a.ipynb"],
+    },
+    "canvas, groups": {
+        "team_1_1201_98701_a.ipynb": ["team_1", "a.ipynb"],
+        "team_2_LATE_1202_98702_a.ipynb": ["team_2", "a.ipynb"],
+        "team_12_1203_98703_01_a.ipynb": ["team_12", "01_a.ipynb"],
+        "onestudent_7_98704_2_a.ipynb": ["onestudent", "2_a.ipynb"],
+        "twostudent_1205_98705_20231001_a.ipynb": ["twostudent", "20231001_a.ipynb"],
+    },
+    "moodle, groups": {
+        "Default group_assignsubmission_file_a.ipynb": ["Default group", "a.ipynb"],
+        "Default group_assignsubmission_file/b.ipynb": ["Default group", "b.ipynb"],
+        "Team 2_7_assignsubmission_file/a.ipynb": ["Team 2", "a.ipynb"],
     },
     "moodle": {
         "Zoë Núñez_11_assignsubmission_file_a.ipynb": ["Zoë Núñez", "a.ipynb"],
@@ -67,7 +89,44 @@ def test_students_are_found_however_the_class_was_downloaded(find, tmp_path, lay
     expected = {}
     for student, name in LAYOUTS[layout].values():
         expected.setdefault(student, []).append(name)
-    assert notebooks(find(source)) == expected
+    found = notebooks(find(source))
+    assert {student: sorted(names) for student, names in found.items()} == {
+        student: sorted(names) for student, names in expected.items()
+    }
+
+
+@pytest.mark.parametrize(
+    ("layout", "names", "students"),
+    [
+        ("files", ["lab_1_11_a.ipynb", "lab_1_12_b.ipynb"], ["lab_1_11_a", "lab_1_12_b"]),
+        ("canvas", ["lab_1_11_a.ipynb", "lab_1_12_b.ipynb"], ["lab"]),
+        ("files", ["inner/a.ipynb", "inner/b.ipynb"], ["a", "b"]),
+        ("files", ["1.ipynb", "2.ipynb"], ["1", "2"]),
+        ("folders", ["a/x/1.ipynb", "a/y/2.ipynb"], ["a"]),
+        ("folders", ["a/lab_1_11_a.ipynb"], ["a"]),
+        ("moodle", ["A_1_assignsubmission_file/a.ipynb", "b_1_2_b.ipynb"], ["A", "b_1_2_b"]),
+    ],
+)
+def test_a_layout_ends_the_guessing(find, tmp_path, layout, names, students):
+    folder = write_files(tmp_path / "class", dict.fromkeys(names, NOTEBOOK))
+    assert list(notebooks(find(folder, layout=layout))) == students
+
+
+def test_a_layout_that_nothing_fits_is_an_error(find, tmp_path):
+    with pytest.raises(ClassroomError, match="fits --layout canvas"):
+        find(write_files(tmp_path / "class", {"a.ipynb": NOTEBOOK}), layout="canvas")
+
+
+def test_a_gradebooks_numbers_tell_a_group_from_a_student(find, tmp_path):
+    folder = write_files(tmp_path / "class", {"team_2024_1201_98701_a.ipynb": NOTEBOOK})
+    assert list(notebooks(find(folder))) == ["team"]
+    assert list(notebooks(find(folder, enrolled={"1201"}))) == ["team_2024"]
+
+
+def test_lateness_is_noted(find, tmp_path):
+    names = ["a_LATE_1_2_x.ipynb", "LATE_anon_Xk3fQ_3_x.ipynb", "b_4_5_late_x.ipynb"]
+    found = find(write_files(tmp_path / "class", dict.fromkeys(names, NOTEBOOK)))
+    assert [each.problems for each in found] == [["handed in late"], ["handed in late"], []]
 
 
 @pytest.mark.parametrize("name", ["flat.zip", "flat (1).zip", "submissions.zip"])

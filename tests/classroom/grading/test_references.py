@@ -6,6 +6,8 @@ from minigraph.classroom.lesson import lessons_of
 from minigraph.cli import main
 from tests.classroom.small_course import ANSWERS, EXERCISES, read_table, write_files
 
+pytestmark = pytest.mark.slow
+
 SLIP = {"exercises/all.py": EXERCISES.replace("value + 10", "value.maen()")}
 WRONG = {"answers/all.py": ANSWERS.replace("x + OFFSET", "x - OFFSET")}
 

@@ -15,7 +15,7 @@ from minigraph.classroom.release import support_files, write_new
 from minigraph.classroom.verdict import CHECK_RAISED, NOT_ATTEMPTED, Verdict
 
 
-def rehearse(lessons: Sequence[Lesson], jobs: int, limits: Limits) -> list[str]:
+def check_references(lessons: Sequence[Lesson], jobs: int, limits: Limits) -> list[str]:
     """Describes each reference answer that fails its check. A check that raises is an error."""
     with ThreadPoolExecutor(jobs) as pool:
         try:
@@ -25,11 +25,11 @@ def rehearse(lessons: Sequence[Lesson], jobs: int, limits: Limits) -> list[str]:
             raise
     failures = [failure for result in results for failure in result]
     if any(verdict.mistake in CHECK_RAISED for verdict, _ in failures):
-        raise refusal([text for _, text in failures])
+        raise faulty_course([text for _, text in failures])
     return [text for _, text in failures]
 
 
-def refusal(faults: list[str]) -> ClassroomError:
+def faulty_course(faults: list[str]) -> ClassroomError:
     return ClassroomError("\n".join(["the course has a fault, so nothing was written.", *faults]))
 
 
@@ -47,7 +47,7 @@ def _failures(lesson: Lesson, limits: Limits) -> list[tuple[Verdict, str]]:
     try:
         verdicts = mark(cells, lesson, partial(write_new, files), limits).verdicts
     except ClassroomError as error:
-        raise refusal([f"{lesson.path}: {error}"]) from None
+        raise faulty_course([f"{lesson.path}: {error}"]) from None
     return [
         (verdicts[name], _describe(verdicts[name], reference))
         for name, reference in references.items()

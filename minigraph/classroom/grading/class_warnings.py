@@ -3,32 +3,41 @@
 from collections.abc import Iterator, Sequence
 
 from minigraph.classroom.attempt import plural
-from minigraph.classroom.grading.reports import Row
-from minigraph.classroom.grading.submissions import Submission
+from minigraph.classroom.grading.results import Row
 from minigraph.classroom.lesson import Lesson
 from minigraph.classroom.verdict import BROKEN_CHECK
 
 
-def about_students(
-    rows: Sequence[Row], submissions: Sequence[Submission], lessons: Sequence[Lesson]
-) -> Iterator[str]:
-    """Only a platform's names say for sure whose a file is."""
-    for row, submission in zip(rows, submissions, strict=True):
+def about_students(rows: Sequence[Row], lessons: Sequence[Lesson]) -> Iterator[str]:
+    """Without --layout, who is one student is a guess."""
+    for row in rows:
         for lesson in lessons:
             files = [work.filename for work in row.work if work.lesson is lesson]
-            if len(files) > 1 and submission.named_by != "platform":
+            if len(files) > 1 and not row.submission.uploads:
                 yield (
                     f"{row.student} was taken for one student with {len(files)} notebooks of "
                     f"{lesson.path.stem}, of which the best counts: {', '.join(files)}. If they "
-                    "are different students', grade the folder that holds them."
+                    "are different students', grade the folder that holds them with --layout files."
                 )
-    loose = [row for row, s in zip(rows, submissions, strict=True) if s.named_by == "file"]
+    loose = [row for row in rows if row.submission.layout == "files"]
     handed_in = [work.lesson for row in loose for work in row.work]
     if sum(bool(row.work) for row in loose) > 1 and len(set(handed_in)) == len(handed_in):
         yield (
             f"{', '.join(row.student for row in loose)} were taken for a student each, but no two "
             "hold the same lesson. If they are one student's files, grade the folder above them."
         )
+
+
+def about_lessons(rows: Sequence[Row], lessons: Sequence[Lesson]) -> Iterator[str]:
+    """Without --lesson, one student's wrong notebook raises everyone's maximum."""
+    students = sum(bool(row.work) for row in rows)
+    for lesson in lessons:
+        handed_in = sum(bool(row.versions(lesson)) for row in rows)
+        if handed_in < students / 2:
+            yield (
+                f"only {handed_in} of {students} students handed in {lesson.path.stem}, but it "
+                "counts towards everyone's maximum. Name the lessons that you set with --lesson."
+            )
 
 
 def about_checks(rows: Sequence[Row], lessons: Sequence[Lesson]) -> Iterator[str]:

@@ -1,0 +1,264 @@
+"""Fills in the marks in a Canvas gradebook export or a Moodle grading worksheet."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from minigraph.classroom.errors import ClassroomError
+from minigraph.classroom.grading.filenames import Platform
+from minigraph.classroom.grading.results import Row, worth
+from minigraph.classroom.grading.spreadsheet import Line, Sheet, plain, read_sheet
+from minigraph.classroom.grading.submissions import Submission
+from minigraph.classroom.lesson import Lesson
+
+_CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<number>\d+)\)")  # Homework 1 (4711)
+
+
+class Gradebook:
+    """A platform's table with a line for each student. A subclass knows the platform's columns."""
+
+    platform: Platform
+    id_pattern: str  # A cell that names a student, with their number as its group.
+    without_numbers: str  # Which submissions cannot be matched.
+
+    def __init__(self, sheet: Sheet, id_column: int, mark_column: int) -> None:
+        self.sheet, self.mark_column = sheet, mark_column
+        self.students: dict[str, Line] = {}  # by their number on the platform
+        for line in sheet.lines:
+            text = line.cells[id_column].strip()
+            if not text:
+                continue
+            match = re.fullmatch(self.id_pattern, text, re.I)
+            if match is None:
+                raise sheet.error(f"has {text!r} in row {line.number}, not a student's number")
+            first = self.students.setdefault(str(int(match[1])), line)
+            if first is not line:
+                raise sheet.error(f"has {text} twice, in rows {first.number} and {line.number}")
+        if not self.students:
+            raise sheet.error("lists no students")
+
+    def points_possible(self, line: Line) -> float:
+        raise NotImplementedError
+
+    def is_closed(self, line: Line) -> bool:
+        """Whether the platform says that this student is not to get a mark."""
+        raise NotImplementedError
+
+    def lateness(self, line: Line) -> str | None:
+        return None
+
+    def format_mark(self, mark: float) -> str:
+        return f"{mark:.2f}"
+
+    def as_bytes(self) -> bytes:
+        return self.sheet.as_bytes(",")
+
+    def line_of(self, submission: Submission) -> Line | None:
+        """Only the platform's number matches a submission: two students may share a name."""
+        if submission.layout != self.platform:
+            return None
+        return self.students.get(submission.uploads[0].number)
+
+    def match(self, submissions: Sequence[Submission]) -> None:
+        """Before grading: stop if no mark could be entered, and note who was late."""
+        if not any(map(self.line_of, submissions)):
+            raise self.sheet.error(
+                f"has no row for any of the submissions, such as {submissions[0].student}. They "
+                f"are matched by the student's number in {self.platform.title()}'s file names, "
+                f"so download both from the same assignment. {self.without_numbers}"
+            )
+        owners: dict[int, str] = {}
+        for submission in submissions:
+            line = self.line_of(submission)
+            if line is None:
+                continue
+            if line.number in owners:
+                both = f"{owners[line.number]} and {submission.student}"
+                raise self.sheet.error(f"has one row for {both}, whose files have the same number")
+            owners[line.number] = submission.student
+            if lateness := self.lateness(line):
+                submission.problems.append(f"handed in {lateness}")
+
+    def fill(
+        self, rows: Sequence[Row], lessons: Sequence[Lesson], warn: Callable[[str], None]
+    ) -> None:
+        """Enter each total, scaled to the points possible, and warn of all that is left open."""
+        most = sum(worth(lessons).values())
+        absent = {line.number: line for line in self.students.values()}
+        unmatched, closed, replaced, zeros = [], [], [], []
+        for row in rows:
+            line = self.line_of(row.submission)
+            if line is None:
+                unmatched.append(f"{row.student} ({row.total(lessons):g} of {most:g})")
+                continue
+            if not row.submission.files:
+                continue
+            del absent[line.number]
+            if self.is_closed(line):
+                closed.append(row.student)
+                continue
+            mark = self.format_mark(row.total(lessons) / most * self.points_possible(line))
+            old = line.cells[self.mark_column].strip()
+            line.cells[self.mark_column] = mark
+            if old and not _same_number(old, mark):
+                replaced.append(f"{row.student} ({old} → {mark})")
+            if not row.work:
+                zeros.append(row.student)
+        lists = {
+            "handed in nothing, and were left as they were": list(map(self._name, absent.values())),
+            "match no row, so enter their marks by hand": unmatched,
+            "are excused or closed to marks, and were left as they were": closed,
+            "had another mark before": replaced,
+            "got 0, because nothing that they handed in could be graded": zeros,
+        }
+        for text, students in lists.items():
+            if students:
+                warn(f"in the gradebook, these {text}:\n  " + "\n  ".join(students))
+
+    def _name(self, line: Line) -> str:
+        headings = ["Student", "LastName", "FirstName", "Full name", "ID", "Identifier"]
+        columns = (self.sheet.column(heading) for heading in headings)
+        *name, number = [line.cells[column].strip() for column in columns if column is not None]
+        return f"{', '.join(name)} ({number})" if name else number
+
+
+class CanvasGradebook(Gradebook):
+    """A column for each assignment, and their points possible in a line above the students."""
+
+    platform = "canvas"
+    id_pattern = r"(\d+)(?:[.,]0{1,2})?"
+    without_numbers = "Those of an anonymous assignment have no such number"
+
+    def __init__(self, sheet: Sheet, assignment: str | None) -> None:
+        possible = [line for line in sheet.lines if "points possible" in map(plain, line.cells)]
+        if not possible:
+            raise sheet.error('has no row "Points Possible" to scale the marks to')
+        column = _assignment_column(sheet, possible[0], assignment)
+        super().__init__(sheet, _required(sheet, "ID"), column)
+        what = f"the points possible of {sheet.header[column]}"
+        self._points = _positive(sheet, possible[0], column, what)
+        self._decimal_comma = re.search(r",\d{1,2}$", possible[0].cells[column].strip())
+
+    def points_possible(self, line: Line) -> float:
+        return self._points
+
+    def is_closed(self, line: Line) -> bool:
+        return plain(line.cells[self.mark_column]) in ("ex", "n/a")
+
+    def format_mark(self, mark: float) -> str:
+        text = super().format_mark(mark)
+        return text.replace(".", ",") if self._decimal_comma else text
+
+    def as_bytes(self) -> bytes:
+        """Canvas reads semicolons and decimal commas, but no tabs."""
+        return self.sheet.as_bytes(";" if self.sheet.separator == ";" else ",")
+
+
+class MoodleWorksheet(Gradebook):
+    """One assignment, with its maximum in every student's line."""
+
+    platform = "moodle"
+    id_pattern = r"participant\s*(\d+)"
+    without_numbers = "A group's files have the group's number, which the worksheet lacks"
+
+    def __init__(self, sheet: Sheet) -> None:
+        if sheet.column("Scale") is not None:
+            raise sheet.error("is for an assignment graded on a scale. Set its grade type to Point")
+        super().__init__(sheet, _required(sheet, "Identifier"), _required(sheet, "Grade"))
+        self._maximum_column = _required(sheet, "Maximum grade")
+        for line in self.students.values():
+            self.points_possible(line)  # Raises now, and not after the grading.
+        self._groups = {_letters(self._cell(line, "Group")) for line in self.students.values()}
+
+    def points_possible(self, line: Line) -> float:
+        return _positive(self.sheet, line, self._maximum_column, "the maximum grade")
+
+    def is_closed(self, line: Line) -> bool:
+        return plain(self._cell(line, "Grade can be changed")) == "no"
+
+    def lateness(self, line: Line) -> str | None:
+        # Submitted for grading - 2 days 3 hours late
+        parts = map(str.strip, self._cell(line, "Status").split(" - "))
+        return next((part for part in parts if plain(part).endswith(" late")), None)
+
+    def line_of(self, submission: Submission) -> Line | None:
+        # A group's number may well equal some participant's.
+        if submission.uploads and _letters(submission.uploads[0].name) in self._groups - {""}:
+            return None
+        return super().line_of(submission)
+
+    def _cell(self, line: Line, heading: str) -> str:
+        column = self.sheet.column(heading)
+        return "" if column is None else line.cells[column]
+
+
+def read_gradebook(path: Path, assignment: str | None = None) -> Gradebook:
+    sheet = read_sheet(path, _is_header)
+    if sheet is None:
+        raise ClassroomError(
+            f"{path} has neither the columns Student and ID of a Canvas gradebook export, nor "
+            "Identifier and Grade of a Moodle grading worksheet. It must be CSV, separated by "
+            "commas, semicolons or tabs. In Moodle, switch to English for the download and upload."
+        )
+    if sheet.column("Identifier") is not None and sheet.column("ID") is None:
+        return MoodleWorksheet(sheet)
+    return CanvasGradebook(sheet, assignment)
+
+
+def _is_header(cells: set[str]) -> bool:
+    return (
+        {"student", "id"} <= cells
+        or {"lastname", "id"} <= cells
+        or {"identifier", "grade"} <= cells
+    )
+
+
+def _assignment_column(sheet: Sheet, possible: Line, wanted: str | None) -> int:
+    """The column that has `wanted` as its heading, its title or its number."""
+    names: dict[int, tuple[str, ...]] = {}
+    for column, heading in enumerate(map(plain, sheet.header)):
+        match = _CANVAS_ASSIGNMENT.fullmatch(heading)
+        # Totals say "(read only)" here, and a column added by hand has no number yet.
+        points = possible.cells[column].strip()
+        if points[:1].isdigit() or (match and not points):
+            names[column] = (heading, match["title"], match["number"]) if match else (heading,) * 3
+    if not names:
+        raise sheet.error("has no column for an assignment. Publish yours, and export again")
+    found = list(names)
+    if wanted is not None:
+        for form in range(3):  # A whole heading goes before a title, and that before a number.
+            found = [column for column in names if names[column][form] == plain(wanted)]
+            if found:
+                break
+    if len(found) == 1:
+        return found[0]
+    listed = "; ".join(sheet.header[column].strip() for column in found or names)
+    count = "several assignments" if found else "no assignment"
+    called = "" if wanted is None else f" called {wanted!r}"
+    raise sheet.error(f"has {count}{called}. Choose one with --assignment: {listed}")
+
+
+def _required(sheet: Sheet, heading: str) -> int:
+    column = sheet.column(heading)
+    if column is None:
+        raise sheet.error(f"has no column {heading}")
+    return column
+
+
+def _positive(sheet: Sheet, line: Line, column: int, what: str) -> float:
+    points = sheet.number(line, column, what)
+    if points == 0:
+        raise sheet.error(f"has 0 for {what}, so every mark would be 0")
+    return points
+
+
+def _same_number(old: str, new: str) -> bool:
+    try:
+        return float(old.replace(",", ".")) == float(new.replace(",", "."))
+    except ValueError:
+        return False
+
+
+def _letters(name: str) -> str:
+    """Moodle drops or replaces the punctuation of a name when it makes a file name of it."""
+    return "".join(filter(str.isalnum, name)).casefold()

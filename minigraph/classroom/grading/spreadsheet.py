@@ -1,0 +1,102 @@
+"""Reads a CSV file that a spreadsheet program may have saved again, and writes it back."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from minigraph.classroom.errors import ClassroomError
+
+_LARGEST = 50_000_000  # bytes
+_PLAIN_NUMBER = re.compile(r"(\d+)(?:[.,](\d+))?")
+_GROUPED_NUMBER = re.compile(r"(\d{1,3}(?:[.,'\s]\d{3})+)(?:[.,](\d{1,2}))?")
+_EITHER_WAY = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1,000 is one or a thousand.
+
+
+@dataclass
+class Line:
+    number: int  # As a spreadsheet counts its rows.
+    cells: list[str]
+
+
+@dataclass
+class Sheet:
+    path: Path
+    header: list[str]
+    lines: list[Line]  # Below the header, without the empty ones.
+    separator: str
+    has_bom: bool
+
+    def column(self, heading: str) -> int | None:
+        found = [i for i, text in enumerate(self.header) if plain(text) == plain(heading)]
+        if len(found) > 1:
+            raise self.error(f"has {len(found)} columns called {heading}")
+        return found[0] if found else None
+
+    def number(self, line: Line, column: int, what: str) -> float:
+        """A cell's number, whether its decimal mark is a point or a comma."""
+        text = line.cells[column].strip()
+        match = _PLAIN_NUMBER.fullmatch(text) or _GROUPED_NUMBER.fullmatch(text)
+        if match is None:
+            raise self.error(f"has {text!r} for {what} in row {line.number}, which is no number")
+        if _EITHER_WAY.fullmatch(text):
+            raise self.error(
+                f"has {text!r} for {what} in row {line.number}, which can be read in two ways. "
+                "Write it with two decimals and no thousands separator"
+            )
+        whole = re.sub(r"\D", "", match[1])
+        return float(f"{whole}.{match[2] or 0}")
+
+    def error(self, text: str) -> ClassroomError:
+        return ClassroomError(f"{self.path} {text}.")
+
+    def as_bytes(self, separator: str) -> bytes:
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=separator)
+        writer.writerows([self.header, *(line.cells for line in self.lines)])
+        return text.getvalue().encode("utf-8-sig" if self.has_bom else "utf-8")
+
+
+def plain(text: str) -> str:
+    """Text without the differences that retyping makes: letter case and white space."""
+    return " ".join(text.split()).casefold()
+
+
+def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> Sheet | None:
+    """The table below the first row whose `plain` cells pass `is_header`, if there is one."""
+    if path.stat().st_size > _LARGEST:
+        raise ClassroomError(f"{path} is over {_LARGEST // 10**6} MB, too large for a gradebook.")
+    data = path.read_bytes()
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ClassroomError(
+            f'{path} is not text in UTF-8. Export it again, or save it as "CSV UTF-8".'
+        ) from None
+    for separator in ",;\t":
+        try:
+            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
+        except csv.Error as error:
+            raise ClassroomError(f"{path} is not readable as CSV: {error}.") from None
+        for index, row in enumerate(rows):
+            if is_header(set(map(plain, row))):
+                numbered = enumerate(rows[index + 1 :], index + 2)
+                lines = [Line(n, cells) for n, cells in numbered if "".join(cells).strip()]
+                sheet = Sheet(path, row, lines, separator, data.startswith(codecs.BOM_UTF8))
+                _fit_to_header(sheet)
+                return sheet
+    return None
+
+
+def _fit_to_header(sheet: Sheet) -> None:
+    """Give all rows one length. Programs differ in how many empty cells they write at the end."""
+    while not sheet.header[-1].strip():
+        sheet.header.pop()
+    width = len(sheet.header)
+    for line in sheet.lines:
+        if "".join(line.cells[width:]).strip():
+            raise sheet.error(f"has more cells in row {line.number} than it has headings")
+        line.cells = (line.cells + [""] * width)[:width]
