@@ -1,55 +1,97 @@
 """Writes the folder that students get, or the key. No existing file is ever replaced."""
 
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import nbformat
+from nbformat import NotebookNode
 
-from minigraph.classroom.course import MANIFEST, Course
+from minigraph.classroom.course import HIDDEN, MANIFEST, Course
 from minigraph.classroom.errors import ClassroomError
-from minigraph.classroom.lesson import lessons_of
+from minigraph.classroom.lesson import Lesson, lessons_of
+from minigraph.classroom.single_file import standalone
+from minigraph.support.files import replace_whole
+
+AUTOGRADER = Path("autograder.zip")
 
 
-def handout(course: Course, solved: bool = False) -> dict[Path, bytes]:
+def handout(
+    course: Course, solved: bool = False, lessons: Sequence[Lesson] = ()
+) -> dict[Path, bytes]:
     """The contents of a release, by relative path. The lessons come first, in order."""
     files = {}
-    for lesson in lessons_of(course):
+    for lesson in lessons or lessons_of(course):
         notebook = lesson.solved() if solved else lesson.for_students()
-        files[Path(lesson.path.name)] = f"{nbformat.writes(notebook)}\n".encode()
+        files[Path(lesson.path.name)] = _as_bytes(notebook)
     # The built-in checks stay in the package, so that they are upgraded with it.
     return files | support_files(course, checks=not course.built_in)
 
 
+def single_files(
+    course: Course, solved: bool, lessons: Sequence[Lesson], address: str | None
+) -> dict[Path, bytes]:
+    """The same release, with all but the notebooks packed into each notebook."""
+    files = {}
+    for lesson in lessons or lessons_of(course):
+        name = Path(lesson.path.name)
+        carried = handout(course, lessons=[lesson])
+        if course.built_in:
+            del carried[name]  # Checks read the blank lesson, and these have the package's.
+        notebook = lesson.solved() if solved else lesson.for_students()
+        files[name] = _as_bytes(standalone(notebook, carried, address))
+    return files
+
+
+def _as_bytes(notebook: NotebookNode) -> bytes:
+    return f"{nbformat.writes(notebook)}\n".encode()
+
+
 def support_files(course: Course, checks: bool = True) -> dict[Path, bytes]:
-    """What a lesson needs beside it. Only these names are copied, so answers cannot leak."""
+    """What a lesson needs beside it. Only these names are copied: no answer, no hidden check."""
     patterns = [MANIFEST, "exercises/**/*", "data/**/*"] if checks else ["data/**/*"]
-    found = (p.relative_to(course.folder) for g in patterns for p in sorted(course.folder.glob(g)))
+    return files_in(course.folder, patterns)
+
+
+def files_in(folder: Path, patterns: Sequence[str]) -> dict[Path, bytes]:
+    """The contents of the matching files, by relative path, without caches and dot files."""
+    found = (path.relative_to(folder) for each in patterns for path in sorted(folder.glob(each)))
     return {
-        path: (course.folder / path).read_bytes()
+        path: (folder / path).read_bytes()
         for path in found
-        if (course.folder / path).is_file()
+        if (folder / path).is_file()
         and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
     }
 
 
-def write_new(files: dict[Path, bytes], folder: Path) -> list[Path]:
+def write_new(files: Mapping[Path, bytes], folder: Path) -> list[Path]:
     """Write the files that the folder does not have yet, and return their paths."""
     written = []
     for path, content in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with open(folder / path, "xb") as file:
-                file.write(content)
-        except FileExistsError:
+        if os.path.lexists(folder / path):
             continue
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        with replace_whole(folder / path) as temporary:
+            temporary.write_bytes(content)
         written.append(path)
     return written
 
 
 def release(course: Course, folder: Path, solved: bool = False) -> list[Path]:
-    """Write a whole release or nothing: a mix of two could hand out the key."""
-    files = handout(course, solved)
+    return write_release(course, folder, handout(course, solved))
+
+
+def write_release(course: Course, folder: Path, files: Mapping[Path, bytes]) -> list[Path]:
+    """Write nothing into a different release: a mix of two could hand out the key."""
     if any(folder.resolve().is_relative_to(course.folder / d) for d in ("exercises", "data")):
         raise ClassroomError(f"{folder} is handed out with the course. Choose another folder.")
+    names = {*files, *(Path(path.name) for path in folder.glob("*"))}
+    is_handout = folder.resolve() != course.folder and any(n.suffix == ".ipynb" for n in names)
+    if AUTOGRADER in names and is_handout and (course.folder / HIDDEN).is_dir():
+        raise ClassroomError(
+            f"{AUTOGRADER} holds your hidden checks, so it must not lie beside the students' "
+            f"notebooks in {folder}. Choose another folder."
+        )
     for path, content in files.items():
         if (folder / path).exists() and (folder / path).read_bytes() != content:
             raise ClassroomError(

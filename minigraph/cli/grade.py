@@ -82,12 +82,12 @@ def _grade(arguments: argparse.Namespace) -> int:
     from loky import cpu_count  # Unlike the standard library's, it knows a container's quota.
 
     from minigraph.classroom import ClassroomError, Course
-    from minigraph.classroom.attempt import plural
     from minigraph.classroom.grading.batch import grade
     from minigraph.classroom.grading.gradebook import read_gradebook
     from minigraph.classroom.grading.kernel import Limits
     from minigraph.classroom.grading.outputs import Outputs
     from minigraph.classroom.grading.signals import exiting_cleanly
+    from minigraph.classroom.wording import plural
 
     gradebook = None
     if arguments.gradebook:
@@ -98,7 +98,7 @@ def _grade(arguments: argparse.Namespace) -> int:
         rows = grade(
             arguments.source,
             arguments.out,
-            Course(arguments.course),
+            Course(arguments.course, hidden=True),
             arguments.lesson,
             arguments.jobs or cpu_count(),
             Limits(arguments.timeout, arguments.memory),

@@ -1,20 +1,38 @@
-"""`minigraph release`: the notebooks for students, or the key."""
+"""`minigraph release`: the notebooks for students, the key, or an autograder."""
 
 import argparse
 from pathlib import Path
-from typing import Any
 
-from minigraph.cli.common import add_course_option, reporting_errors
+from minigraph.cli.common import add_course_option, reporting_errors, say
 
 _SECONDS = 60  # For each cell of the reference answers: only there to end an endless loop.
 
 
-def add_parser(subparsers: Any) -> None:
+def add_parser(subparsers: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
     summary = "write the students' notebooks, with no answer in them"
     parser = subparsers.add_parser("release", help=summary, description=summary)
-    parser.add_argument("folder", type=Path, metavar="DIR", help="where to write them")
-    parser.add_argument("--solved", action="store_true", help="write the key instead")
+    add = parser.add_argument
+    add("folder", type=Path, metavar="DIR", help="where to write them")
+    add("--solved", action="store_true", help="write the key instead")
     add_course_option(parser)
+    add(
+        "--lesson",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="a lesson to release; may be repeated (default: all)",
+    )
+    add(
+        "--single-file",
+        action="store_true",
+        help="put the checks and data inside each notebook, for Colab",
+    )
+    add(
+        "--install-from",
+        metavar="ADDRESS",
+        help="where pip finds minigraph, for a single file that is opened without it",
+    )
+    add("--gradescope", action="store_true", help="write Gradescope's autograder.zip instead")
     parser.set_defaults(handler=_release)
 
 
@@ -22,21 +40,46 @@ def add_parser(subparsers: Any) -> None:
 def _release(arguments: argparse.Namespace) -> int:
     from loky import cpu_count
 
-    from minigraph.classroom import Course
-    from minigraph.classroom.attempt import plural
+    from minigraph.classroom import ClassroomError, Course
+    from minigraph.classroom.grading.gradescope import autograder
     from minigraph.classroom.grading.kernel import Limits
+    from minigraph.classroom.grading.notebooks import find_lessons
     from minigraph.classroom.grading.references import check_references, faulty_course
+    from minigraph.classroom.grading.signals import exiting_cleanly
     from minigraph.classroom.lesson import lessons_of
-    from minigraph.classroom.release import release
+    from minigraph.classroom.release import AUTOGRADER, handout, single_files, write_release
+    from minigraph.classroom.wording import plural
 
+    if arguments.install_from and not arguments.single_file:
+        raise ClassroomError("--install-from is for --single-file, so give that too.")
+    if arguments.gradescope and (arguments.solved or arguments.single_file):
+        raise ClassroomError(
+            "--gradescope writes the autograder alone. Release the notebooks to another folder."
+        )
     course = Course(arguments.course)
-    # Students run this command for the built-in course, which the project's own tests try.
-    if arguments.course and (
-        faults := check_references(lessons_of(course), cpu_count(), Limits(_SECONDS))
-    ):
-        raise faulty_course(faults)
-    files = release(course, arguments.folder, arguments.solved)
+    named = find_lessons(arguments.lesson, lessons_of(course))
+    if arguments.gradescope:
+        files = {AUTOGRADER: autograder(course, named, Limits())}
+    elif arguments.single_file:
+        files = single_files(course, arguments.solved, named, arguments.install_from)
+    else:
+        files = handout(course, arguments.solved, named)
+
+    with exiting_cleanly():
+        # Students run this command for the built-in course, which the project's own tests try.
+        if arguments.course:
+            lessons = lessons_of(Course(arguments.course, hidden=True))
+            lessons = find_lessons(arguments.lesson, lessons) or lessons
+            if faults := check_references(lessons, cpu_count(), Limits(_SECONDS)):
+                raise faulty_course(faults)
+        write_release(course, arguments.folder, files)
+
+    if arguments.gradescope:
+        print(f"Wrote {arguments.folder / AUTOGRADER}. It is for Gradescope, not for students.")
+        return 0
     notebooks = plural(sum(path.suffix == ".ipynb" for path in files), "notebook")
     kind = "with the answers" if arguments.solved else "for students"
     print(f"Wrote {notebooks} {kind} to {arguments.folder}")
+    if arguments.single_file and not arguments.install_from:
+        say("Warning: without --install-from, they work only where minigraph is installed.")
     return 0

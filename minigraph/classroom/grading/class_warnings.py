@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from minigraph.classroom.attempt import plural
 from minigraph.classroom.grading.results import Row
 from minigraph.classroom.lesson import Lesson
 from minigraph.classroom.verdict import BROKEN_CHECK
+from minigraph.classroom.wording import plural
 
 
 def about_students(rows: Sequence[Row], lessons: Sequence[Lesson]) -> Iterator[str]:

@@ -19,7 +19,8 @@ def feedback_text(row: Row, lessons: Sequence[Lesson]) -> str:
     lines += [f"Note: {note.removesuffix('.')}." for note in row.notes(lessons)]
     for work in row.best(lessons):
         lines.append(f"\n{work.lesson.path.stem}, from your file {work.filename}\n")
-        lines += [str(verdict).replace("\n", "\n    ") for verdict in work.marks.verdicts.values()]
+        for verdict in work.marks.verdicts.values():
+            lines.append(verdict.as_text().replace("\n", "\n    "))
         lines += unfinished_cells(work)
     return "\n".join(lines) + "\n"
 

@@ -1,23 +1,20 @@
 """The grader's side of a student's kernel: judges an answer and writes the verdict to a file."""
 
-import json
 import os
 import sys
 from pathlib import Path
 
 from IPython.core.interactiveshell import InteractiveShell
 
-from minigraph.classroom.blame import check_line, learner_lines
 from minigraph.classroom.course import Course
-from minigraph.classroom.verdict import Verdict
 
 _course: Course
 
 
-def start(folder: str) -> None:
+def start(folder: str, hidden: bool) -> None:
     """Load the checks before any of the student's code runs."""
     global _course
-    _course = Course(folder)
+    _course = Course(folder, hidden)
     _course.exercises  # noqa: B018 (reading it loads them)
     # Nobody reads the output, and `exit()` would stop the kernel during some later cell.
     sys.stdout = sys.stderr = open(os.devnull, "w", encoding="utf-8")  # noqa: SIM115
@@ -25,12 +22,6 @@ def start(folder: str) -> None:
 
 
 def report(name: str, seed: int, path: str) -> None:
-    try:
-        verdict = _course.judge_in(name, InteractiveShell.instance().user_ns, seed)
-    except KeyboardInterrupt as interrupt:
-        message = "Your answer was still running when its time was up. Does a loop never end?"
-        verdict = Verdict(name, "timeout", message, learner_lines(interrupt))
-        verdict.check_line = check_line(interrupt)
-    kept = ("mistake", "message", "lines", "check_line", "raised")
-    fields = {key: getattr(verdict, key) for key in kept}
-    Path(path).write_text(json.dumps(fields), encoding="utf-8")
+    namespace = InteractiveShell.instance().user_ns
+    verdict = _course.judge_in(name, namespace, seed, interrupt_is_timeout=True)
+    Path(path).write_text(verdict.to_json(), encoding="utf-8")

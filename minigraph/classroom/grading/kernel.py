@@ -65,6 +65,7 @@ class Kernel:
         self._deadline = float("inf")
         self._killed_for: Failure | None = None
         self._closed = threading.Event()
+        self.timed_out = False  # Whether the last cell was interrupted, even if it caught that.
         self._manager = AsyncKernelManager(
             kernel_name="python3",
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
@@ -122,7 +123,7 @@ class Kernel:
         self._client.nb.cells = [cell]
         self._client.reply = {"status": "ok"}  # An empty cell gets no reply.
         self._client.timeout_func = lambda _: seconds  # type: ignore[assignment]
-        started = time.monotonic()
+        started, self.timed_out = time.monotonic(), False
         self._deadline = started + seconds + _GRACE_SECONDS
         try:
             self._client.execute_cell(cell, 0)
@@ -131,9 +132,10 @@ class Kernel:
         finally:
             self._deadline = float("inf")
         reply = self._client.reply
+        self.timed_out = time.monotonic() - started >= seconds
         if reply["status"] == "ok":
             return None
-        if time.monotonic() - started >= seconds:
+        if self.timed_out:
             return Failure("timeout", f"It was interrupted after {seconds:g} s.")
         if reply.get("ename") == "StdinNotImplementedError":
             return Failure("waits-for-input", "It asks for input, which nobody is there to type.")

@@ -1,6 +1,5 @@
 """Marks one notebook: runs its script in a scratch folder, and the course's checks with it."""
 
-import json
 import re
 import tempfile
 import zlib
@@ -16,12 +15,12 @@ from minigraph.classroom.grading.notebooks import Cell
 from minigraph.classroom.grading.script import Step, runs, scripts
 from minigraph.classroom.lesson import Lesson
 from minigraph.classroom.names import Code
-from minigraph.classroom.verdict import NOT_ATTEMPTED, WRONG_NAME, Verdict
+from minigraph.classroom.verdict import NOT_ATTEMPTED, TIMEOUT, WRONG_NAME, Verdict
 
 _INSIDE = f"__import__('importlib').import_module({inside.__name__!r})"
 # The failures that are not tried a second time, and how the teacher is told of them.
 _STOPS = {
-    "timeout": "timed out",
+    TIMEOUT: "timed out",
     "kernel-died": "ended the kernel",
     "out-of-memory": "ran out of memory",
 }
@@ -41,8 +40,10 @@ class Marks:
             self.stopped.append(text)
 
     def add(self, verdict: Verdict) -> None:
-        """Keep a pass. Otherwise prefer a real attempt to a wrong name, and either to a blank."""
+        """Keep the most points. Then prefer an attempt to a wrong name, and either to a blank."""
         before = self.verdicts[verdict.exercise]
+        if verdict.earned < before.earned:
+            return
         if verdict.mistake == WRONG_NAME and before.mistake != NOT_ATTEMPTED:
             return
         if not before.passed and verdict.mistake != NOT_ATTEMPTED:
@@ -104,7 +105,8 @@ class _ScriptRunner:
         self.last: Step | None = None
         self.answered: dict[str, Step] = {}
         self.numbers: dict[str, int | None] = {}
-        sources = [f"{_INSIDE}.start({str(self.lesson.course.folder)!r})"]
+        course = self.lesson.course
+        sources = [f"{_INSIDE}.start({str(course.folder)!r}, {course.hidden})"]
         for source in sources + [self.lesson.code[index].source for index in self.lesson.setup]:
             if failure := self.kernel.run(source, STARTUP_SECONDS):
                 raise ClassroomError(f"the lesson's set-up failed. {failure.message}")
@@ -171,12 +173,15 @@ class _ScriptRunner:
         if failure:
             verdict = Verdict(name, failure.mistake, f"Your answer failed. {failure.message}")
         else:
-            verdict = Verdict(name, **json.loads(path.read_text(encoding="utf-8")))
+            verdict = Verdict.from_json(path.read_text(encoding="utf-8"))
         verdict.message = self._rename_cells(verdict.message)
         verdict.lines = [(self._rename_cells(where), source) for where, source in verdict.lines]
+        verdict.parts = [p._replace(message=self._rename_cells(p.message)) for p in verdict.parts]
         self.marks.add(verdict)
-        self.marks.note_stop(f"the check of {name}", verdict.mistake)
-        if verdict.mistake in _STOPS:
+        # A verdict names its first mistake only, and a later part may have used up the time.
+        mistake = TIMEOUT if self.kernel.timed_out and not verdict.passed else verdict.mistake
+        self.marks.note_stop(f"the check of {name}", mistake)
+        if mistake in _STOPS:
             self.given_up.add((name, self.answered.get(name)))
         if failure and failure.fatal:
             raise _KernelLost

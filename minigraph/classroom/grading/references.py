@@ -63,5 +63,6 @@ def _describe(verdict: Verdict, reference: answers.Reference) -> str:
     else:
         lines = [f"The reference answer to {verdict.exercise} fails its check."]
         lines += [*(source for _, source in verdict.lines[-1:]), verdict.message]
+    lines += [f"part: {part.name}" for part in verdict.parts if not part.passed]
     lines += [f"check: {verdict.check_line}"] * bool(verdict.check_line)
     return "\n  ".join([*lines, f"answer: {reference.path}, line {reference.line}"])

@@ -19,8 +19,7 @@ class Work:
 
     @property
     def points(self) -> dict[str, float]:
-        verdicts = self.marks.verdicts
-        return {name: self.lesson.course[name].points * v.passed for name, v in verdicts.items()}
+        return {name: verdict.earned for name, verdict in self.marks.verdicts.items()}
 
     @property
     def total(self) -> float:

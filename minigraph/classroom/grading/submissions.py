@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from minigraph.classroom.course import MANIFEST
+from minigraph.classroom.course import HIDDEN, MANIFEST
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.grading.archives import LARGEST_CLASS, LARGEST_SUBMISSION, unpack
 from minigraph.classroom.grading.filenames import Upload, read_canvas_name, read_moodle_name
@@ -21,7 +21,7 @@ Layout = Literal["canvas", "moodle", "folders", "files"]
 HANDED_IN = {".py", ".pdf", ".doc", ".docx"}  # What students send in place of a notebook.
 _ENDINGS = re.compile(r"(\.(ipynb|json|txt|zip|py|pdf|docx?))+$", re.I)
 _UNNAMED = re.compile(r"(Untitled\d*|.*-Copy\d+)\.ipynb")  # As JupyterLab names them.
-_COURSE_FOLDERS = {"data", "exercises", "answers", "hidden"}
+_COURSE_FOLDERS = {"data", "exercises", "answers", HIDDEN}
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "node_modules"}
 
 

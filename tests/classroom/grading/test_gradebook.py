@@ -66,7 +66,8 @@ def grade(course, tmp_path, monkeypatch, capsys):
     def mark(cells, lesson, *_):
         solved = {name for cell in cells for name in cell.code.binds}
         verdicts = [
-            Verdict(name) if name in solved else Verdict(name, "wrong") for name in lesson.slots
+            Verdict(name, earned=course[name].points) if name in solved else Verdict(name, "wrong")
+            for name in lesson.slots
         ]
         return Marks({verdict.exercise: verdict for verdict in verdicts})
 

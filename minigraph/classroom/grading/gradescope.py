@@ -1,0 +1,141 @@
+"""An autograder for Gradescope: the zip that a teacher uploads, and what it runs on a submission.
+
+Gradescope unpacks the zip into /autograder/source and runs its setup.sh once. For each submission
+it runs run_autograder in /autograder, with the files in submission/, then reads results/.
+"""
+
+import importlib.metadata
+import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import minigraph
+from minigraph.classroom.course import HIDDEN, Course
+from minigraph.classroom.grading.archives import pack
+from minigraph.classroom.grading.feedback import unfinished_cells
+from minigraph.classroom.grading.jobs import find_jobs, run_jobs
+from minigraph.classroom.grading.kernel import Limits
+from minigraph.classroom.grading.notebooks import find_lessons
+from minigraph.classroom.grading.results import Row
+from minigraph.classroom.grading.submissions import one_submission
+from minigraph.classroom.lesson import Lesson, lessons_of
+from minigraph.classroom.release import files_in, support_files
+from minigraph.support.files import write_text
+
+_SETUP = """\
+#!/usr/bin/env bash
+set -euo pipefail
+[ -d source ] || cd /autograder
+
+# The image's own Python may be older than minigraph needs. uv then fetches a newer one.
+if ! python3 -m pip --version; then
+  apt-get update
+  apt-get install -y python3-pip
+fi
+python3 -m pip install --quiet --target tools uv
+tools/bin/uv venv --python ">=3.11" venv
+tools/bin/uv pip install --python venv --compile-bytecode -r source/requirements.txt
+"""
+
+_RUN = """\
+#!/usr/bin/env bash
+set -euo pipefail
+[ -d source ] || cd /autograder
+
+export PATH="$PWD/venv/bin:$PATH" PYTHONPATH="$PWD/source"
+SECONDS_FOR_EACH_CELL={limits.seconds:g}
+MEGABYTES={limits.megabytes:g}
+exec python3 -m {module} "$SECONDS_FOR_EACH_CELL" "$MEGABYTES" {lessons}
+"""
+
+
+def autograder(course: Course, wanted: Sequence[Lesson], limits: Limits) -> bytes:
+    """The zip. It carries this very minigraph, so that marks agree with `minigraph grade`."""
+    names = shlex.join(lesson.path.name for lesson in wanted)
+    files = {
+        "setup.sh": _SETUP.encode(),
+        "run_autograder": _RUN.format(module=__name__, limits=limits, lessons=names).encode(),
+        "requirements.txt": _requirements(course),
+    }
+    of_course = support_files(course) | files_in(course.folder, ["*.ipynb", f"{HIDDEN}/**/*"])
+    for path, content in of_course.items():
+        files[f"course/{path.as_posix()}"] = content
+    for path, content in files_in(Path(minigraph.__file__).parent, ["**/*"]).items():
+        if path.parts[0] != "notebooks":  # An installed copy holds the built-in answers there.
+            files[f"minigraph/{path.as_posix()}"] = content
+    return pack(files)
+
+
+def _requirements(course: Course) -> bytes:
+    lines = [
+        line
+        for line in importlib.metadata.requires("minigraph") or []
+        if "extra ==" not in line and not line.startswith("jupyterlab")
+    ]
+    own = course.folder / "requirements.txt"
+    if own.is_file():
+        lines.append(own.read_text(encoding="utf-8-sig"))
+    return "\n".join([*lines, ""]).encode()
+
+
+def grade_submission(root: Path, wanted: Sequence[str], limits: Limits) -> None:
+    """Grade root/submission with the course in root/source, and write the results."""
+    course = Course(root / "source" / "course", hidden=True)
+    every_lesson = lessons_of(course)
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        row = Row(one_submission(root / "submission", Path(scratch)))
+        jobs = find_jobs(row, every_lesson)
+        chosen = find_lessons(wanted, every_lesson) or [job.lesson for job in jobs]
+        lessons = [lesson for lesson in every_lesson if lesson in chosen]
+        run_jobs([job for job in jobs if job.lesson in lessons], 1, limits, print)
+    (root / "results").mkdir(exist_ok=True)
+    write_text(root / "results" / "results.json", json.dumps(_results(row, lessons), indent=1))
+
+
+def _results(row: Row, lessons: Sequence[Lesson]) -> dict[str, object]:
+    notes = [f"Note: {note}." for note in row.notes(lessons)]
+    if not row.work:
+        notes.insert(0, "Nothing was graded. Upload the lesson's notebook, as an .ipynb file.")
+    for work in row.best(lessons):
+        notes += [f"Graded {work.filename} as {work.lesson.path.stem}.", *unfinished_cells(work)]
+    return {
+        "score": row.total(lessons),
+        "output": "\n".join(notes),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": [test for lesson in lessons for test in _tests(row, lesson)],
+    }
+
+
+def _tests(row: Row, lesson: Lesson) -> list[dict[str, object]]:
+    """An entry for each exercise."""
+    verdicts = {
+        name: verdict
+        for work in row.best([lesson])
+        for name, verdict in work.marks.verdicts.items()
+    }
+    tests: list[dict[str, object]] = []
+    for name in lesson.slots:
+        verdict = verdicts.get(name)
+        # Students can hand in again and again, and would learn the hidden checks from the verdicts.
+        has_hidden = any(part.hidden for part in lesson.course[name].parts)
+        tests.append(
+            {
+                "name": name,
+                "score": verdict.earned if verdict else 0,
+                "max_score": lesson.course[name].points,
+                "status": "passed" if verdict and verdict.passed else "failed",
+                "output": verdict.as_text() if verdict else "Its lesson was not handed in.",
+                "output_format": "text",
+                "visibility": "after_published" if has_hidden else "visible",
+            }
+        )
+    return tests
+
+
+if __name__ == "__main__":
+    seconds, megabytes, *lesson_names = sys.argv[1:]
+    grade_submission(Path.cwd(), lesson_names, Limits(float(seconds), float(megabytes)))
