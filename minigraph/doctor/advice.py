@@ -31,6 +31,7 @@ class Workload(Listener):
         self._has_run = False
         self._kinds: set[Kind] = set()  # of all nodes that a run needed
         self._most_batches = self._most_items = 0  # that one plan was fed
+        self._item_shapes: list[tuple[int, ...]] = []
 
     def on_run_ended(self, event: RunEnded) -> None:
         run = event.run
@@ -48,12 +49,16 @@ class Workload(Listener):
                 feeding.are_batches = _are_batches(feeding.changing, run.plan)
         if feeding.are_batches:
             self._most_batches = max(self._most_batches, feeding.runs)
-        elif feeding.are_batches is not None and not run.plan.updates:
-            self._most_items = max(self._most_items, feeding.runs)
+        elif feeding.are_batches is False and feeding.runs > self._most_items:
+            self._note_items(run.plan, feeding)
+
+    def _note_items(self, plan: PlanRecord, feeding: _Feeding) -> None:
+        if not plan.updates:  # steps of training cannot be batched with each other
+            self._most_items, self._item_shapes = feeding.runs, [*feeding.changing.values()]
 
     def advice(self, findings: Sequence[Finding], feeding_back: int) -> Advice | None:
         """`feeding_back` counts the tiny runs whose feeds depend on the result before."""
-        if not self._has_run:
+        if not self._has_run and not findings:
             return None
         codes = {finding.code for finding in findings}
         can_batch = codes & _CURED_BY_A_BATCH
@@ -64,13 +69,15 @@ class Workload(Listener):
             return Advice(
                 "batch", "The items are independent, so one call can work on all of them."
             )
+        if "loop-unrolled" in codes:
+            return Advice("in-graph loop", "A trace holds a Python loop, copied out pass by pass.")
         if feeding_back:
             return Advice(
                 "in-graph loop",
-                f"{feeding_back:,} small runs are steps that wait for the step before. Such steps "
-                "cannot be batched with each other, though independent items can take each step "
-                "as a batch. A tf.while_loop would make the steps one run. That pays in "
-                "TensorFlow, where a call is dear, and may not here, where it is cheap: time both.",
+                f"{feeding_back:,} small runs may each need an earlier result, to judge by their "
+                "loop. If so, they cannot be batched with each other, though independent items can "
+                "take each step as a batch. A tf.while_loop would make the steps one run. That "
+                "pays in TensorFlow, where a call is slow, and may not in minigraph: time both.",
             )
         return self._without_findings()
 
@@ -87,23 +94,33 @@ class Workload(Listener):
         if self._kinds & {"while", "scan"}:
             return Advice("in-graph loop", "It has a loop in the graph already.")
         if self._most_items:
-            return Advice(
-                "reuse",
-                f"{self._most_items:,} runs of one plan each take a single item. If no item needs "
-                "the result of another, a batch of them in one run may be quicker: time both.",
-            )
+            return Advice("reuse", self._about_items())
         return Advice(
             "reuse",
-            "That is the default, and asks for no change: these runs show no need for more "
-            "batching, a data set or a graph loop.",
+            "That is the default, and asks for no change: the doctor saw nothing that more "
+            "batching, a data set or a graph loop is sure to help.",
+        )
+
+    def _about_items(self) -> str:
+        shape = max(self._item_shapes, key=len)
+        if len(shape) == 1 or shape[0] == 1:
+            seen = "a single item. If no item"
+        else:  # one image or a batch of rows: the shape cannot tell
+            seen = f"an array of shape {shape}. If that is a single item, and no item"
+        return (
+            f"{self._most_items:,} runs of one plan each take {seen} needs the result of another, "
+            "a batch of them in one run may be quicker: time both."
         )
 
 
 def _are_batches(shapes: dict[str, tuple[int, ...]], plan: PlanRecord) -> bool:
-    """Do these arrays hold several items each, and not one?"""
-    several = {name: shape for name, shape in shapes.items() if shape[0] > 1}
-    if any(len(s) > 1 or plan.graph.output(name).shape != s for name, s in several.items()):
-        return True
-    # A vector of fixed length is a row, unless training takes its inputs and labels in step.
+    """Does the program show that these arrays hold several items each, and not one?"""
     lengths = {shape[0] for shape in shapes.values()}
-    return bool(plan.updates) and bool(several) and len(lengths) == 1
+    for name, shape in shapes.items():
+        declared = plan.graph.output(name).shape
+        if shape[0] > 1 and declared and declared[0] is None and None not in declared[1:2]:
+            return True  # the placeholder takes any number of items of one size
+        if shape[0] > 1 and declared is None and len(shape) == 1 and len(lengths) == 1:
+            return True
+    # Training that takes as many labels as inputs.
+    return bool(plan.updates) and len(shapes) > 1 and len(lengths) == 1 and lengths != {1}

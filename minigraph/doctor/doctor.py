@@ -10,6 +10,7 @@ from minigraph.doctor.rules.retracing import Retracing
 from minigraph.doctor.rules.sessions import SessionPerRun
 from minigraph.doctor.rules.split_fetches import SplitFetches
 from minigraph.doctor.rules.tiny_runs import TinyRuns
+from minigraph.doctor.rules.unrolled import LoopUnrolled
 from minigraph.records.events import (
     FunctionTraced,
     GraphCreated,
@@ -35,6 +36,7 @@ class Doctor(Listener):
             SplitFetches(),
             self._tiny_runs,
             Retracing(),
+            LoopUnrolled(),
             LoopNotVectorised(),
         ]
         self._elapsed = 0.0

@@ -10,10 +10,10 @@ import enum
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, cast
 
-from minigraph.doctor.syntax import FUNCTIONS, CallInSource, dotted, names_read, own_names
+from minigraph.doctor.own_items import names_used_item_by_item
+from minigraph.doctor.syntax import FUNCTIONS, LOOPS, CallInSource, dotted, names_read, own_names
 from minigraph.records.events import CallSite
 
-_LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _WRITE_TO_FIRST_ARGUMENT = (".copyto", ".put", ".at", ".heappush", ".insort")
 _ANYTHING = "*"  # the result has gone where we cannot follow it
 _PASSES = 4  # a value that takes more iterations than this to come back goes unnoticed
@@ -43,7 +43,7 @@ def loop_around(sites: Sequence[CallSite]) -> Loop:
             break
         path = source.path
         start = max((n for n, node in enumerate(path) if isinstance(node, FUNCTIONS)), default=0)
-        for loop in [node for node in reversed(path[start:]) if isinstance(node, _LOOPS)]:
+        for loop in [node for node in reversed(path[start:]) if isinstance(node, LOOPS)]:
             flow = _Flow(source, helper)
             flow.go_round(loop)
             if flow.reaches_call or (flow.leaves_loop and verdict is Loop.NOT_FOUND):
@@ -81,14 +81,17 @@ class _Flow:
         self.call = cast(ast.Call, source.path[-1])
         self.inputs = {n for a in (*self.call.args, *self.call.keywords) for n in names_read(a)}
         self.outputs: set[str] = set()
+        self.read_by_helper = helper.reads if helper else set()
         if helper:
             self.inputs |= {*names_read(self.call), *helper.reads}
             owner = dotted(self.call.func).rpartition(".")[0] or dotted(self.call.func)
             self.outputs = {n.replace("self.", f"{owner}.", 1) for n in helper.leaves_result_in}
         self.dependent: set[str] = set()
+        self.item_by_item: set[str] = set()  # what a pass writes there, no other pass reads
         self.reaches_call = self.leaves_loop = False
 
     def go_round(self, loop: ast.AST) -> None:
+        self.item_by_item = names_used_item_by_item(loop, self.source) - self.read_by_helper
         for _ in range(_PASSES):
             self._block([loop], decided=False, certain=True)
 
@@ -160,12 +163,17 @@ class _Flow:
             if depends or self._depends(target.slice):
                 self._change_in_place(dotted(target))
         elif depends:
-            self.dependent.add(dotted(target))
+            if isinstance(target, ast.Name) or not self._is_own_item(dotted(target)):
+                self.dependent.add(dotted(target))
         elif certain and isinstance(target, ast.Name):
             self.dependent.discard(target.id)
 
     def _change_in_place(self, name: str) -> None:
-        self.dependent |= self.source.aliases(name) or {name, _ANYTHING}
+        if not self._is_own_item(name):
+            self.dependent |= self.source.aliases(name) or {name, _ANYTHING}
+
+    def _is_own_item(self, name: str) -> bool:
+        return any(f"{name}.".startswith(f"{own}.") for own in self.item_by_item)
 
     def _expression(self, node: ast.AST, decided: bool) -> None:
         for part in ast.walk(node):

@@ -1,8 +1,8 @@
-"""What a rule is, and what several rules need to turn their counts into findings."""
+"""What a rule is, and how it turns its counts into a finding."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol, TypeVar
 
+from minigraph.doctor.sketches import Sketch
 from minigraph.records.events import Listener
 from minigraph.records.findings import Finding
 from minigraph.records.lines import Line
@@ -23,11 +23,6 @@ class Rule(Listener):
         raise NotImplementedError
 
 
-class Sketch(NamedTuple):
-    before: str
-    after: str
-
-
 def finding_at(
     lines: Iterable[Line], code: str, message: str, sketch: Sketch, seconds: float, **evidence: int
 ) -> Finding:
@@ -38,40 +33,3 @@ def finding_at(
 
 def lines_of(findings: Sequence[Finding], code: str) -> set[Line]:
     return {line for finding in findings if finding.code == code for line in finding.lines}
-
-
-class Span(Protocol):
-    """Something that went on from the run numbered `first` to the run numbered `last`."""
-
-    first: int
-    last: int
-
-
-Item = TypeVar("Item", bound=Span)
-Member = TypeVar("Member")
-
-
-def overlapping(items: Iterable[Item]) -> list[list[Item]]:
-    """Groups of what went on at the same time, as the lines of one loop do."""
-    groups: list[list[Item]] = []
-    end = -1
-    for item in sorted(items, key=lambda item: item.first):
-        if item.first > end:
-            groups.append([])
-        groups[-1].append(item)
-        end = max(end, item.last)
-    return groups
-
-
-def connected(links: Iterable[Iterable[Member]]) -> list[set[Member]]:
-    """Groups, such that all that is linked is in the same one.
-
-    >>> connected([[1, 2], [3], [2, 4]])
-    [{3}, {1, 2, 4}]
-    """
-    groups: list[set[Member]] = []
-    for link in map(set, links):
-        touched = [group for group in groups if group & link]
-        groups = [group for group in groups if not group & link]
-        groups.append(link.union(*touched))
-    return groups

@@ -2,12 +2,13 @@
 
 import ast
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from minigraph.doctor.rule import connected
+from minigraph.doctor.sets import connected
 from minigraph.records.events import CallSite
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _VIEWS = ("reshape", "ravel", "view", "squeeze", "transpose", "expand_dims", "asarray")
 
 
@@ -44,6 +45,19 @@ class CallInSource:
             if isinstance(function, ast.FunctionDef) and function.name == function_name
             for node in ast.walk(function)
         )
+
+
+def innermost_loop(sites: Sequence[CallSite]) -> Hashable:
+    """Something that stands for the nearest loop around these calls, or None if there is none."""
+    for site in sites:
+        if site.is_in_library:
+            break
+        for node in reversed(CallInSource(site).path):
+            if isinstance(node, LOOPS):
+                return site.source, node.lineno, node.col_offset
+            if isinstance(node, FUNCTIONS):
+                break
+    return None
 
 
 def _path_to_call(tree: ast.AST, site: CallSite) -> list[ast.AST]:

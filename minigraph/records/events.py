@@ -87,6 +87,7 @@ class FunctionTraced:
     function: FunctionRecord
     is_first: bool  # this function object had no trace before
     is_nested: bool  # another function's trace called it
+    seconds: float
     elapsed: float
 
 

@@ -53,10 +53,13 @@ class BodyId(NamedTuple):
 class Body(NamedTuple):
     """A branch, or the condition or the body of a loop. Its nodes name it as their `body`."""
 
-    label: str  # "true", "false", "condition" or "body"
+    label: str  # such as "true", "false", "condition", "body", or a called function's name
     parameters: tuple[str, ...] = ()  # they take the owner's first inputs, in order
     outputs: tuple[str, ...] = ()
     effects: tuple[str, ...] = ()  # nodes that run too, though nothing uses them
+    # The nodes' own inputs hold every edge into and out of it, as in TensorFlow 1. Then
+    # `parameters` and `outputs` only say what each pass starts with and what it computes.
+    is_wired: bool = False
 
 
 @dataclass(slots=True)

@@ -84,7 +84,8 @@ def dependencies(node: Node) -> list[str]:
     """The outputs and the nodes that must be there before `node` can finish."""
     names = [*node.inputs, *node.control_inputs]
     for body in node.bodies:
-        names += [*body.outputs, *body.effects]
+        if not body.is_wired:
+            names += [*body.outputs, *body.effects]
     return names
 
 

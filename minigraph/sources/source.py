@@ -37,6 +37,7 @@ class Source(Hook):
         self._runs = self._sessions = 0
         self._elapsed = 0.0
         self._last_event: float | None = None
+        self._created_at: WeakKeyDictionary[GraphRecord, float] = WeakKeyDictionary()
         self._runs_of_plan: WeakKeyDictionary[PlanRecord, int] = WeakKeyDictionary()
         self._followed_from: Counter[Line] = Counter()
 
@@ -53,6 +54,7 @@ class Source(Hook):
     def report_graph(self, graph: GraphRecord, line: Line, now: float) -> None:
         with self.lock:
             event = events.GraphCreated(graph, line, self._set_up_seconds(now), self._elapsed)
+            self._created_at[graph] = self._elapsed
             for listener in self._listeners:
                 listener.on_graph_created(event)
             self._last_event = perf_counter()
@@ -83,7 +85,9 @@ class Source(Hook):
     ) -> None:
         with self.lock:
             self._advance_clock(now)
-            event = events.FunctionTraced(trace, function, is_first, is_nested, self._elapsed)
+            elapsed = self._elapsed
+            seconds = elapsed - self._created_at.get(trace.graph_record, elapsed)
+            event = events.FunctionTraced(trace, function, is_first, is_nested, seconds, elapsed)
             for listener in self._listeners:
                 listener.on_function_traced(event)
             self._last_event = perf_counter()

@@ -194,3 +194,11 @@ def test_the_example_in_the_docs(capsys):
     page = (Path(__file__).parents[2] / "docs" / "doctor.md").read_text(encoding="utf-8")
     exec(re.search(r"## In Python\s+```python\n(.*?)```", page, re.S)[1], {})
     assert capsys.readouterr().out.startswith("1 finding in 100 runs.")
+
+
+@pytest.mark.parametrize("declared", ["[28, 28]", "None", "[None, None]"])
+def test_single_images_are_not_called_batches(declared, examine):
+    program = f"image = tf.placeholder(tf.float32, {declared}); y = tf.reduce_sum(image)\n"
+    program += "for i in range(150): sess.run(y, {image: np.full((28, 28), i)})"
+    reason = examine(START + program).advice.reason
+    assert reason.startswith("150 runs of one plan each take an array of shape (28, 28). If that")

@@ -4,30 +4,19 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary, WeakSet
 
-from minigraph.doctor.rule import MANY, Rule, Sketch, finding_at, lines_of, overlapping
-from minigraph.records.events import NodeBuilt, RunEnded, SessionRecord
+from minigraph.doctor import sketches
+from minigraph.doctor.grouping import by_loop
+from minigraph.doctor.rule import MANY, Rule, finding_at, lines_of
+from minigraph.records.events import CallSite, NodeBuilt, RunEnded, SessionRecord
 from minigraph.records.findings import Finding, counted
-from minigraph.records.graph import GraphRecord, Node
+from minigraph.records.graph import GraphRecord, Node, producer
 from minigraph.records.lines import Line
-from minigraph.records.run import Run
+from minigraph.records.preview import ELEMENTS_KEPT
 
-_RUNS_PER_RESTART = 5
-
-_COMPUTING = Sketch(
-    "for value in values:\n    y = x * value      # new nodes on every pass\n    sess.run(y)",
-    "factor = tf.placeholder(tf.float32)\ny = x * factor         # built once\n"
-    "for value in values:\n    sess.run(y, {factor: value})",
-)
-_ASSIGNING = Sketch(
-    "for value in values:\n    sess.run(tf.assign(w, value))   # a new node",
-    "new = tf.placeholder(w.dtype)\nset_w = tf.assign(w, new)           # built once\n"
-    "for value in values:\n    sess.run(set_w, {new: value})",
-)
-_HOISTING = Sketch(
-    "for step in range(steps):\n    op = build()       # new nodes on every pass\n    sess.run(op)",
-    "op = build()           # built once\ngraph.finalize()       # any new node is now an error\n"
-    "for step in range(steps):\n    sess.run(op)",
-)
+_FEW_PASSES = 5
+_RUNS_PER_TRIAL = 5  # a pass with more runs may be one trial of a sweep
+_WORTH_A_BATCH = 100  # passes
+_NODES_KEPT = 50  # of one pass of one line
 
 
 @dataclass(slots=True)
@@ -35,27 +24,64 @@ class _Addition:
     """What one line has added since the graph's last run."""
 
     callers: Hashable
-    examples: dict[str, Node] = field(default_factory=dict)  # one node of each type
+    types: set[str] = field(default_factory=set)
+    nodes: list[Node] = field(default_factory=list)  # the first of them
     ops: int = 0
     seconds: float = 0.0
 
 
 @dataclass(slots=True)
 class _Growth:
+    """What one line, called from one place, has added to one graph in all passes of a loop."""
+
     line: Line
-    examples: list[Node]
     first: int
+    nodes: list[Node]  # of the latest pass
     last: int = 0
-    times: int = 0
+    sites: tuple[CallSite, ...] = ()
+    passes: int = 0
+    times: int = 0  # the passes that came after a run of the graph
     ops: int = 0
     seconds: float = 0.0
     graph_size: int = 0
+    restarts: int = 0  # the graph's count of them at the latest pass
+    always_restarts: bool = True  # the variables were set up again in every pass
+    has_state: bool = False  # some run was not stateless
+    constants_vary: bool = False
+    is_a_chain: bool = False  # each pass builds on the one before
+
+    def add_pass(self, nodes: list[Node], event: RunEnded, restarts: int) -> None:
+        if self.passes:
+            names_before = {node.name for node in self.nodes}
+            inputs = {producer(name) for node in nodes for name in node.inputs}
+            self.is_a_chain |= not inputs.isdisjoint(names_before)
+            self.constants_vary |= _constants_may_differ(self.nodes, nodes)
+            self.always_restarts &= restarts > self.restarts
+        self.passes += 1
+        self.nodes, self.restarts = nodes, restarts
+        self.last, self.graph_size = event.run.index, event.run.graph_size
+        self.has_state |= not event.run.plan.is_stateless
+
+    @property
+    def runs_per_pass(self) -> float:
+        return (self.last - self.first) / max(1, self.passes - 1)
+
+    def is_a_mistake(self) -> bool:
+        if self.passes < _FEW_PASSES:
+            return False
+        if self.runs_per_pass <= _RUNS_PER_TRIAL:
+            return True
+        if _is_an_initializer(self.nodes):
+            return False  # one for each of several trials is how every course writes it
+        # A few learning rates or starting points, each of which is then trained for a while.
+        is_a_sweep = self.always_restarts or any(node.kind == "train" for node in self.nodes)
+        return self.passes >= MANY or not is_a_sweep
 
 
 @dataclass(slots=True)
 class _Graph:
-    """A graph that has run: building before that is never a mistake."""
-
+    has_run: bool = False  # building before that is never a mistake
+    restarts: int = 0  # runs that set the variables up
     additions: dict[Line, _Addition] = field(default_factory=dict)
     growth: dict[Hashable, _Growth] = field(default_factory=dict)
 
@@ -64,87 +90,113 @@ class GraphGrows(Rule):
     def __init__(self) -> None:
         self._graphs: WeakKeyDictionary[GraphRecord, _Graph] = WeakKeyDictionary()
         self._sessions_that_ran: WeakSet[SessionRecord] = WeakSet()
-        self._lines: dict[Line, _Growth] = {}
+        self._repeated: list[_Growth] = []  # these outlive their graphs
 
     def on_node_built(self, event: NodeBuilt) -> None:
-        graph, node = self._graphs.get(event.graph), event.node
-        if graph is None:
+        if event.graph.is_function:
             return
+        graph, node = self._state_of(event.graph), event.node
         if node.line not in graph.additions:
             graph.additions[node.line] = _Addition(event.callers())
         addition = graph.additions[node.line]
-        addition.examples.setdefault(node.type, node)
+        addition.types.add(node.type)
+        # The update of a long training step comes last, and says most about it.
+        if len(addition.nodes) < _NODES_KEPT or node.kind == "train":
+            addition.nodes[_NODES_KEPT:] = [node]
         addition.ops += 1
         addition.seconds += event.seconds
 
     def on_run_ended(self, event: RunEnded) -> None:
-        session = event.session
-        if session is None:
+        if event.session is None:
             return
-        graph = self._graphs.get(session.graph) or self._graphs.setdefault(session.graph, _Graph())
-        is_first_run = session not in self._sessions_that_ran
-        if is_first_run:
-            self._sessions_that_ran.add(session)
+        graph = self._state_of(event.session.graph)
+        is_first_of_session = event.session not in self._sessions_that_ran
+        if is_first_of_session:
+            self._sessions_that_ran.add(event.session)
+        graph.restarts += event.run.plan.only_sets_up
         for line, addition in graph.additions.items():
-            examples = list(addition.examples.values())
-            if is_first_run and _is_an_initializer(examples):
-                continue  # one node for each session is no cause of its own
-            # A helper that other lines call, or a loop that tries other operations, is no repeat.
-            key = addition.callers, frozenset(addition.examples)
-            growth = graph.growth.setdefault(key, _Growth(line, examples, event.run.index))
+            # One initializer for each session is no cause of its own.
+            if not (is_first_of_session and _is_an_initializer(addition.nodes)):
+                self._count(line, addition, graph, event)
+        graph.additions.clear()
+        graph.has_run = True
+
+    def _state_of(self, graph: GraphRecord) -> _Graph:
+        return self._graphs.get(graph) or self._graphs.setdefault(graph, _Graph())
+
+    def _count(self, line: Line, addition: _Addition, graph: _Graph, event: RunEnded) -> None:
+        # A helper that other lines call, or a loop that tries other operations, is no repeat.
+        key = addition.callers, frozenset(addition.types)
+        growth = graph.growth.setdefault(key, _Growth(line, event.run.index, addition.nodes))
+        growth.add_pass(addition.nodes, event, graph.restarts)
+        if graph.has_run:
             growth.times += 1
             growth.ops += addition.ops
             growth.seconds += addition.seconds + event.planning_seconds / len(graph.additions)
-            if growth.times >= MANY - 1:  # the loop's first pass may have come before any run
-                self._add_to_total(growth, event.run)
-        graph.additions.clear()
-
-    def _add_to_total(self, growth: _Growth, run: Run) -> None:
-        """Move what `growth` has gathered to its line's total, which outlives the graph."""
-        total = self._lines.setdefault(
-            growth.line, _Growth(growth.line, growth.examples, growth.first)
-        )
-        total.times += growth.times if growth.times == MANY - 1 else 1
-        total.ops += growth.ops
-        total.seconds += growth.seconds
-        total.last, total.graph_size = run.index, run.graph_size
-        growth.ops, growth.seconds = 0, 0.0
+        if growth.passes == _FEW_PASSES:
+            growth.sites = event.call_sites()
+            self._repeated.append(growth)
 
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         explained = lines_of(earlier, "never-run")
-        lines = [each for each in self._lines.values() if not _restarts_training(each)]
-        for group in overlapping(each for each in lines if each.line not in explained):
-            group.sort(key=lambda each: (-each.times, -each.ops))
-            worst, ops = group[0], sum(each.ops for each in group)
-            size = max(each.graph_size for each in group)
-            others = f", with {counted(len(group) - 1, 'other line')}," if group[1:] else ""
-            yield finding_at(
-                [each.line for each in group],
-                "graph-grows",
-                f"This line{others} added {ops:,} operations to the graph between its runs, on "
-                f"{worst.times:,} occasions. Nodes are never removed: the graph now has {size:,}. "
-                "Build once, before the loop, and feed what changes.",
-                _sketch(worst.examples),
-                sum(each.seconds for each in group),
-                times=worst.times,
-                ops_added=ops,
-                graph_size=size,
-            )
+        mistakes = [each for each in self._repeated if each.is_a_mistake()]
+        for group in by_loop(each for each in mistakes if each.line not in explained):
+            yield _finding(group)
+
+
+def _finding(group: list[_Growth]) -> Finding:
+    times: dict[Line, int] = dict.fromkeys((each.line for each in group), 0)
+    ops = dict(times)
+    for each in group:
+        times[each.line] += each.times
+        ops[each.line] += each.ops
+    lines = sorted(times, key=lambda line: (-times[line], -ops[line]))
+    size, added = max(each.graph_size for each in group), sum(ops.values())
+    others = f", with {counted(len(lines) - 1, 'other line')}," if lines[1:] else ""
+    advice, sketch = _fix(group)
+    return finding_at(
+        lines,
+        "graph-grows",
+        f"This line{others} added {added:,} operations to the graph between its runs, on "
+        f"{times[lines[0]]:,} occasions. Nodes are never removed: the graph now has {size:,}. "
+        f"{advice}",
+        sketch,
+        sum(each.seconds for each in group),
+        times=times[lines[0]],
+        ops_added=added,
+        graph_size=size,
+    )
+
+
+def _fix(group: list[_Growth]) -> tuple[str, sketches.Sketch]:
+    nodes = [node for each in group for node in each.nodes]
+    # If the loop makes no other run and changes nothing, one run can do the work of all.
+    needs_no_loop = all(each.runs_per_pass <= 1 and not each.has_state for each in group)
+    if any(each.is_a_chain for each in group):
+        return (
+            "Keep the value in a variable, and build its update once.",
+            sketches.KEEP_IT_IN_A_VARIABLE,
+        )
+    if any(node.kind == "pick" for node in nodes) and not any(n.role == "update" for n in nodes):
+        if needs_no_loop:
+            return "Fetch the whole tensor once, and index the result.", sketches.FETCH_IT_WHOLE
+        return "Build once, before the loop, and feed the index.", sketches.FEED_THE_INDEX
+    if not any(each.constants_vary for each in group):
+        return "Build once, before the loop.", sketches.BUILD_ONCE
+    advice = "Build once, before the loop, and feed what changes."
+    if any(node.kind == "assign" for node in nodes):
+        return advice, sketches.FEED_THE_ASSIGN
+    if needs_no_loop and max(each.passes for each in group) >= _WORTH_A_BATCH:
+        together = "Unless one needs the result of another, feed all the values in one run."
+        return f"{advice} {together}", sketches.FEED_ALL_VALUES
+    return advice, sketches.FEED_THE_VALUE
 
 
 def _is_an_initializer(nodes: list[Node]) -> bool:
     return all(node.kind == "initialize" and node.role == "other" for node in nodes)
 
 
-def _restarts_training(growth: _Growth) -> bool:
-    """One initializer for each of several trials is how every course writes it."""
-    runs = growth.last - growth.first
-    return _is_an_initializer(growth.examples) and runs > _RUNS_PER_RESTART * growth.times
-
-
-def _sketch(nodes: list[Node]) -> Sketch:
-    roles = {node.role for node in nodes}
-    has_group = any(node.kind in ("group", "initialize") for node in nodes)
-    if "constant" not in roles or roles & {"input", "variable"} or has_group:
-        return _HOISTING
-    return _ASSIGNING if "update" in roles else _COMPUTING
+def _constants_may_differ(before: list[Node], now: list[Node]) -> bool:
+    pairs = [(a.value, b.value) for a, b in zip(before, now, strict=False) if a.value and b.value]
+    # A string is a name, such as a Saver's for its file, more often than it is data.
+    return any(a != b or a.size > ELEMENTS_KEPT for a, b in pairs if a.dtype != "string")

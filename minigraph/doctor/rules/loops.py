@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from minigraph.doctor import sketches
 from minigraph.doctor.elementwise import ElementwiseLoops
-from minigraph.doctor.rule import Rule, Sketch, finding_at
+from minigraph.doctor.rule import Rule, finding_at
 from minigraph.records.events import RunEnded
 from minigraph.records.findings import Finding
 from minigraph.records.graph import BodyId, Kind, Node
@@ -14,13 +15,6 @@ from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
 
 _MANY_ITEMS = 20
-
-_MAP = Sketch("y = tf.map_fn(lambda item: item * item + 1, x)", "y = x * x + 1")
-_WHILE = Sketch(
-    "_, total = tf.while_loop(\n    lambda i, total: i < n,\n"
-    "    lambda i, total: (i + 1, total + x[i] ** 2),\n    [0, 0.0])",
-    "total = tf.reduce_sum(x ** 2)",
-)
 
 
 @dataclass(slots=True)
@@ -64,14 +58,14 @@ class LoopNotVectorised(Rule):
 
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         for line, total in self._totals.items():
-            name, sketch = ("map_fn", _MAP) if total.kind == "map" else ("while_loop", _WHILE)
+            name = "map_fn" if total.kind == "map" else "while_loop"
             yield finding_at(
                 [line],
                 "loop-not-vectorised",
                 f"This {name} went through {total.iterations:,} items one at a time, executing "
                 f"{total.ops:,} operations. The work on an item is elementwise and needs no other "
                 "item, so apply it to the whole tensor at once.",
-                sketch,
+                sketches.NO_MAP if total.kind == "map" else sketches.NO_WHILE,
                 total.seconds,
                 iterations=total.iterations,
                 ops_executed=total.ops,

@@ -4,23 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary, WeakSet
 
-from minigraph.doctor.rule import Rule, Sketch, connected, finding_at
+from minigraph.doctor import sketches
+from minigraph.doctor.rule import Rule, finding_at
+from minigraph.doctor.sets import connected
 from minigraph.records.events import NodeBuilt, RunEnded
 from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord
 from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
-
-_ASSIGNING = Sketch(
-    "tf.assign(w, 5.0)       # only adds a node\nsess.run(w)             # the old value",
-    "set_w = tf.assign(w, 5.0)\nsess.run(set_w)         # this changes w\nsess.run(w)",
-)
-_TRAINING = Sketch(
-    "train = optimizer.minimize(loss)\nfor batch in batches:\n"
-    "    sess.run(loss, {x: batch})   # learns nothing",
-    "train = optimizer.minimize(loss)\nfor batch in batches:\n"
-    "    sess.run([train, loss], {x: batch})",
-)
 
 
 @dataclass(slots=True)
@@ -127,7 +118,7 @@ def _finding(lines: dict[Line, _Updates]) -> Finding:
         f"The program builds {what} here, but left {'it' if first.trains or ops == 1 else 'them'} "
         f"out of the {counted(runs, 'run')} that followed, {effect}. Building an operation does "
         "not run it: keep the result, and fetch it.",
-        _TRAINING if first.trains else _ASSIGNING,
+        sketches.RUN_THE_STEP if first.trains else sketches.RUN_THE_ASSIGN,
         sum(each.seconds for each in lines.values()),
         ops_built=ops,
         runs_after=runs,

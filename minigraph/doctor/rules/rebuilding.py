@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from minigraph.doctor.rule import MANY, Rule, Sketch, finding_at
+from minigraph.doctor import sketches
+from minigraph.doctor.rule import MANY, Rule, finding_at
 from minigraph.records.events import GraphCreated, NodeBuilt, RunEnded, SessionOpened
 from minigraph.records.findings import Finding
 from minigraph.records.graph import GraphRecord
@@ -14,14 +15,6 @@ from minigraph.records.lines import Line
 # A graph that runs more often is worth building, like one fold of a cross-validation.
 FEW_RUNS = 10
 _KINDS_KEPT = 10_000
-
-_SKETCH = Sketch(
-    "for value in values:\n    with tf.Graph().as_default():\n"
-    "        y = model(tf.constant(value))\n        with tf.Session() as sess:\n"
-    "            sess.run(y)",
-    "x = tf.placeholder(tf.float32)\ny = model(x)               # built once\n"
-    "with tf.Session() as sess:\n    for value in values:\n        sess.run(y, {x: value})",
-)
 
 
 @dataclass(slots=True)
@@ -108,7 +101,7 @@ class GraphRebuilt(Rule):
                 f"The graph that starts here was built {graphs:,} times, {ops:,} operations in "
                 f"all, for {runs:,} runs. The same lines made the same nodes each time. "
                 "Build it once, with a placeholder for what changes.",
-                _SKETCH,
+                sketches.ONE_GRAPH,
                 sum(kind.seconds * (1 - 1 / kind.graphs) for kind in kinds),
                 graphs=graphs,
                 ops_built=ops,

@@ -5,39 +5,25 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from weakref import WeakKeyDictionary
 
-from minigraph.doctor.rule import MANY, Rule, Sketch, finding_at
-from minigraph.records.events import FunctionRecord, FunctionTraced, GraphCreated, RunEnded
+from minigraph.doctor import sketches
+from minigraph.doctor.rule import MANY, Rule, finding_at
+from minigraph.records.events import FunctionRecord, FunctionTraced, RunEnded
 from minigraph.records.findings import Finding
 from minigraph.records.graph import GraphRecord, Output
 from minigraph.records.lines import Line
+from minigraph.records.preview import Preview
 
 _CALLS_WORTH_A_TRACE = 10
 _TOO_MANY_FOR_ANY_CALLS = 50
 
-_CAUSES = {
-    "value": (
-        "Each new Python value among its arguments needs a trace of its own. Pass tensors.",
-        Sketch(
-            "for n in range(100):\n    f(n)                # a new trace",
-            "for n in range(100):\n    f(tf.constant(n))   # one trace",
-        ),
-    ),
-    "shape": (
-        "Each new shape among its arguments needs a trace of its own. Give it an "
-        "input_signature, with None for the sizes that vary.",
-        Sketch(
-            "@tf.function\ndef f(x): ...",
-            "@tf.function(input_signature=[tf.TensorSpec([None])])\ndef f(x): ...",
-        ),
-    ),
-    "function": (
-        "tf.function is applied to it anew each time, and a new function has no traces. "
-        "Apply it once, outside the loop.",
-        Sketch(
-            "for x in items:\n    tf.function(step)(x)   # a new trace",
-            "fast = tf.function(step)   # made once\nfor x in items:\n    fast(x)",
-        ),
-    ),
+_ADVICE = {
+    "value": "Each new Python value among its arguments needs a trace of its own. Pass tensors, "
+    "with the dtype of what they are combined with.",
+    "shape": "Each new shape among its arguments needs a trace of its own. Give it "
+    "reduce_retracing=True, or an input_signature with each argument's dtype, and None for the "
+    "sizes that vary.",
+    "function": "tf.function is applied to it anew each time, and a new function has no traces. "
+    "Apply it once, outside the loop.",
 }
 
 
@@ -47,6 +33,8 @@ class _Traces:
     by_line: Counter[Line] = field(default_factory=Counter)
     causes: Counter[str] = field(default_factory=Counter)
     last_inputs: list[Output] = field(default_factory=list)
+    last_constants: list[Preview] = field(default_factory=list)
+    dtype: str = "float32"  # of a constant that differs from trace to trace
     ops: int = 0
     runs: int = 0
     seconds: float = 0.0
@@ -54,6 +42,7 @@ class _Traces:
     def take_over(self, other: "_Traces") -> None:
         self.by_line += other.by_line
         self.causes += other.causes
+        self.dtype = other.dtype
         self.ops += other.ops
         self.runs += other.runs
         self.seconds += other.seconds
@@ -65,11 +54,7 @@ class Retracing(Rule):
         # Each layer of a model needs traces of its own, so a method's are counted for each object
         # until they are many.
         self._methods: WeakKeyDictionary[FunctionRecord, _Traces] = WeakKeyDictionary()
-        self._began: WeakKeyDictionary[GraphRecord, float] = WeakKeyDictionary()
         self._traces_of: WeakKeyDictionary[GraphRecord, _Traces] = WeakKeyDictionary()
-
-    def on_graph_created(self, event: GraphCreated) -> None:
-        self._began[event.graph] = event.elapsed
 
     def on_function_traced(self, event: FunctionTraced) -> None:
         if event.is_nested:  # it is traced again because the function that calls it is
@@ -84,9 +69,13 @@ class Retracing(Rule):
         else:
             traces.causes["value" if inputs == traces.last_inputs else "shape"] += 1
         traces.by_line[event.trace.line] += 1
-        traces.last_inputs = inputs
+        constants = [node.value for node in graph.nodes if node.value]
+        for before, now in zip(traces.last_constants, constants, strict=False):
+            if before != now and now.dtype.startswith(("int", "float")):
+                traces.dtype = now.dtype
+        traces.last_inputs, traces.last_constants = inputs, constants
         traces.ops += len(graph.nodes)
-        traces.seconds += event.elapsed - self._began.get(graph, event.elapsed)
+        traces.seconds += event.seconds
         if traces is not shared and traces.by_line.total() >= MANY:
             shared.take_over(traces)
             traces = self._methods[function] = shared
@@ -102,12 +91,17 @@ class Retracing(Rule):
             count = traces.by_line.total()
             is_worth_it = traces.runs > _CALLS_WORTH_A_TRACE * count
             if lines and (count >= _TOO_MANY_FOR_ANY_CALLS or not is_worth_it):
-                advice, sketch = _CAUSES[traces.causes.most_common(1)[0][0]]
+                [(cause, _)] = traces.causes.most_common(1)
+                fixes = {
+                    "value": sketches.pass_tensors(traces.dtype),
+                    "shape": sketches.ALLOW_ANY_SIZE,
+                    "function": sketches.WRAP_ONCE,
+                }
                 yield finding_at(
                     lines,
                     "retracing",
-                    f"'{traces.name}' was traced {count:,} times. {advice}",
-                    sketch,
+                    f"'{traces.name}' was traced {count:,} times. {_ADVICE[cause]}",
+                    fixes[cause],
                     traces.seconds * (1 - 1 / count),
                     traces=count,
                     ops_built=traces.ops,

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from minigraph.doctor.rule import MANY, Rule, Sketch, finding_at
+from minigraph.doctor import sketches
+from minigraph.doctor.rule import MANY, Rule, finding_at
 from minigraph.records.events import RunEnded, SessionOpened, SessionRecord
 from minigraph.records.findings import Finding
 from minigraph.records.graph import GraphRecord
@@ -13,12 +14,6 @@ from minigraph.records.lines import Line
 
 # Enough to initialise, restore, run and save.
 FEW_RUNS = 5
-
-_SKETCH = Sketch(
-    "for batch in batches:\n    with tf.Session() as sess:\n        sess.run(y, {x: batch})",
-    "with tf.Session() as sess:     # opened once\n    for batch in batches:\n"
-    "        sess.run(y, {x: batch})",
-)
 
 
 @dataclass(slots=True)
@@ -80,7 +75,7 @@ class SessionPerRun(Rule):
                     f"This line opened {sessions:,} sessions on one graph, for {runs:,} runs. "
                     "A new session has to plan every run again, and has lost the values of the "
                     "variables. Open one, before the loop, and keep it.",
-                    _SKETCH,
+                    sketches.ONE_SESSION,
                     sum(short.seconds * (1 - 1 / short.sessions) for short in many),
                     sessions=sessions,
                     runs=runs,

@@ -1,13 +1,16 @@
-"""split-fetches: consecutive runs with the same feeds repeat shared work."""
+"""split-fetches: runs with the same feeds repeat shared work."""
 
+import itertools
 import threading
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from minigraph.doctor.rule import MANY, Rule, Sketch, connected, finding_at
-from minigraph.records.events import RunEnded, SessionRecord
+from minigraph.doctor import sketches
+from minigraph.doctor.grouping import by_loop
+from minigraph.doctor.rule import MANY, Rule, finding_at
+from minigraph.records.events import CallSite, RunEnded, SessionRecord
 from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import Node
 from minigraph.records.lines import Line
@@ -16,16 +19,9 @@ from minigraph.records.plan import PlanRecord
 _MUCH_WORK = 50  # operations repeated, however few the runs
 _STEPS_BETWEEN = 2  # with more training steps between them, the pairs are a look now and then
 _CHANCE = 20
+_RUNS_COMPARED = 8
+_serial_numbers = itertools.count()
 _LARGE_FEED = 4_096  # values
-
-_SKETCH = Sketch(
-    "a = sess.run(loss, feed)\nb = sess.run(accuracy, feed)   # the shared part, again",
-    "a, b = sess.run([loss, accuracy], feed)",
-)
-_TRAINING = Sketch(
-    "value = sess.run(loss, feed)\nsess.run(train, feed)   # the forward pass, again",
-    "value, _ = sess.run([loss, train], feed)",
-)
 
 
 @dataclass(eq=False, slots=True)
@@ -37,13 +33,18 @@ class _Plan:
     runs: int = 0
     shares_work: bool = False  # with a neighbour, so that even large feeds are worth comparing
     always_repeats: bool = True  # each of its runs followed one with equal feeds and shared work
-    shared_with: tuple["_Plan | None", int] = (None, 0)  # the last answer of `shared_work`
+    last_digest: Hashable = None
+    serial: int = field(default_factory=_serial_numbers.__next__)
+    shared: dict[int, int] = field(default_factory=dict)  # answers of `shared_work`, by serial
 
     def shared_work(self, other: "_Plan") -> int:
-        if self.shared_with[0] is not other:
-            count = len(self.computing & other.computing) if self.fed == other.fed else 0
-            self.shared_with = other, count
-        return self.shared_with[1]
+        if self.fed != other.fed:
+            return 0
+        if other.serial not in self.shared:
+            if len(self.shared) > 4 * _RUNS_COMPARED:
+                self.shared.clear()
+            self.shared[other.serial] = len(self.computing & other.computing)
+        return self.shared[other.serial]
 
 
 class _EarlierRun(NamedTuple):
@@ -57,14 +58,18 @@ class _EarlierRun(NamedTuple):
 class _Session:
     number: int
     changes: int = 0  # runs that changed a variable
-    recent: list[_EarlierRun] = field(default_factory=list)  # with nothing changed since
+    recent: list[_EarlierRun] = field(default_factory=list)  # latest first; nothing changed since
 
 
 @dataclass(slots=True)
 class _Pair:
     """A run from one line, followed by a run from another that repeated some of its work."""
 
+    lines: tuple[Line, Line]
     second: _Plan
+    sites: tuple[CallSite, ...] = ()
+    first: int = 0
+    last: int = 0
     session: int = 0
     changes: int = 0
     steps_between: int = 0
@@ -73,15 +78,19 @@ class _Pair:
     ops: int = 0
     seconds: float = 0.0
 
-    def count(self, plan: _Plan, session: _Session, shared: int, seconds: float) -> None:
+    def count(self, event: RunEnded, plan: _Plan, session: _Session, shared: int) -> None:
+        if not self.times:
+            self.first, self.sites = event.run.index, event.call_sites()
+        self.last = event.run.index
         if self.session == session.number:
             self.steps_between += session.changes - self.changes
         self.second, self.session, self.changes = plan, session.number, session.changes
         self.times += 1
         self.ops += shared
-        self.seconds += seconds * shared / len(plan.computing)
+        self.seconds += event.run.seconds * shared / len(plan.computing)
 
-    def is_a_habit(self, is_one_line: bool) -> bool:
+    def is_a_habit(self) -> bool:
+        is_one_line = self.lines[0] == self.lines[1]
         # One line that goes through a list of fetches has other feeds at the start of each round.
         if self.other_feeds > (self.times if is_one_line else self.times / _CHANCE):
             return False  # the feeds were equal by chance
@@ -110,47 +119,66 @@ class SplitFetches(Rule):
         session.changes += plan.updates
         if not run.error and (plan.is_stateless or plan.always_repeats):
             self._compare(event, plan, session)
-        if run.error or not plan.is_stateless:
+        if run.error or plan.updates:
             session.recent.clear()
 
     def _compare(self, event: RunEnded, plan: _Plan, session: _Session) -> None:
         run = event.run
         setting = threading.get_ident(), run.graph_size
-        last = session.recent[-1] if session.recent else None
-        shared = 0
-        # One run that is made again and again, as when it is timed, is no mistake.
-        if last and last.setting == setting and (last.plan, last.line) != (plan, run.line):
-            shared = plan.shared_work(last.plan)
-            if shared:
-                last.plan.shares_work = plan.shares_work = True
+        sharing = _runs_that_share_work(session.recent, plan, run.line, setting)
         is_small = all(value.size <= _LARGE_FEED for value in run.feeds.values() if value)
         digest = event.digest() if is_small or plan.shares_work or plan.runs <= 2 else None
-        session.recent[:] = [_EarlierRun(plan, run.line, setting, digest)]
-        if last and shared and digest is not None and last.digest is not None:
-            pair = self._pairs.setdefault((last.line, run.line), _Pair(plan))
-            if digest == last.digest:
-                pair.count(plan, session, shared, run.seconds)
+        if plan.is_stateless:
+            others = [e for e in session.recent if e.plan is not plan or e.line != run.line]
+            session.recent = [_EarlierRun(plan, run.line, setting, digest), *others]
+            del session.recent[_RUNS_COMPARED:]
+        elif digest == plan.last_digest:
+            # With the same feeds for every step, earlier runs may be a look at the last one's work.
+            sharing = [earlier for earlier in sharing if earlier is session.recent[0]]
+        plan.last_digest = digest
+        for earlier in sharing:
+            if earlier.digest == digest:
+                pair = self._pair(earlier.line, run.line, plan)
+                pair.count(event, plan, session, plan.shared_work(earlier.plan))
                 return
-            pair.other_feeds += 1
+        for line in {earlier.line for earlier in sharing}:
+            self._pair(line, run.line, plan).other_feeds += 1
         plan.always_repeats = False
 
+    def _pair(self, first: Line, second: Line, plan: _Plan) -> _Pair:
+        lines = first, second
+        return self._pairs.get(lines) or self._pairs.setdefault(lines, _Pair(lines, plan))
+
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
-        habits = {(a, b): pair for (a, b), pair in self._pairs.items() if pair.is_a_habit(a == b)}
-        for group in connected(habits):
-            pairs = {lines: pair for lines, pair in habits.items() if lines[0] in group}
-            times, ops = sum(p.times for p in pairs.values()), sum(p.ops for p in pairs.values())
-            trains = any(pair.second.updates for pair in pairs.values())
+        for pairs in by_loop(pair for pair in self._pairs.values() if pair.is_a_habit()):
+            times, ops = sum(pair.times for pair in pairs), sum(pair.ops for pair in pairs)
+            trains = any(pair.second.updates for pair in pairs)
             yield finding_at(
-                [line for lines in pairs for line in lines],
+                [line for pair in pairs for line in pair.lines],
                 "split-fetches",
-                f"{counted(times, 'run')} had the same feeds as the run before, with nothing "
+                f"{counted(times, 'run')} had the same feeds as a run just before, with nothing "
                 f"changed in between, and computed {ops:,} operations over again. A session keeps "
                 "no results from one run to the next. Ask for all the fetches in one run.",
-                _TRAINING if trains else _SKETCH,
-                sum(pair.seconds for pair in pairs.values()),
+                sketches.FETCH_WITH_THE_STEP if trains else sketches.FETCH_TOGETHER,
+                sum(pair.seconds for pair in pairs),
                 runs=times,
                 ops_repeated=ops,
             )
+
+
+def _runs_that_share_work(
+    recent: list[_EarlierRun], plan: _Plan, line: Line, setting: tuple[int, int]
+) -> list[_EarlierRun]:
+    """Those whose feeds were read. From now on, large feeds of these plans are read too."""
+    sharing = []
+    for earlier in recent:
+        if earlier.plan is plan and earlier.line == line:
+            break  # the last pass of the loop. To repeat one run, as when timing it, is no mistake.
+        if earlier.setting == setting and plan.shared_work(earlier.plan):
+            earlier.plan.shares_work = plan.shares_work = True
+            if earlier.digest is not None:
+                sharing.append(earlier)
+    return sharing
 
 
 def _new_plan(plan: PlanRecord) -> _Plan:

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from minigraph.doctor import sketches
 from minigraph.doctor.feedback import Loop, loop_around
-from minigraph.doctor.rule import Rule, Sketch, finding_at, lines_of, overlapping
+from minigraph.doctor.grouping import by_loop
+from minigraph.doctor.rule import Rule, finding_at, lines_of
 from minigraph.records.events import CallSite, RunEnded, SessionRecord
 from minigraph.records.findings import Finding, counted
 from minigraph.records.lines import Line
@@ -19,13 +21,6 @@ _MANY_RUNS = 100
 _A_BATCH = 20  # runs in a row, with no variable changed between them
 _FEW_VALUES, _ONE_VECTOR, _ONE_ROW = 16, 64, 1024
 _LIGHT_OPS, _LIGHT_VALUES = 200, 100_000
-
-_SKETCH = Sketch(
-    "x = tf.placeholder(tf.float32, [])\ny = model(x)\n"
-    "results = [sess.run(y, {x: item}) for item in items]",
-    "x = tf.placeholder(tf.float32, [None])   # any number\ny = model(x)\n"
-    "results = sess.run(y, {x: items})        # one run",
-)
 
 
 @dataclass(slots=True)
@@ -59,13 +54,15 @@ class _Total:
     most_of_one_plan: int = 0
     values: int = 0
     seconds: float = 0.0
+    sites: tuple[CallSite, ...] = ()  # the latest of `callers`
     callers: set[tuple[CallSite, ...]] = field(default_factory=set)
     variables: set[Line] = field(default_factory=set)
     fed_its_result: bool = False
 
     def look_at(self, event: RunEnded, result_before: Any) -> None:
         run = event.run
-        self.callers.add(event.call_sites())
+        self.sites = event.call_sites()
+        self.callers.add(self.sites)
         self.variables |= {node.line for node in run.plan.nodes if node.role == "variable"}
         heads = [result.head for result in previews_in(result_before)]
         self.fed_its_result |= any(each and each.head in heads for each in run.feeds.values())
@@ -134,7 +131,7 @@ class TinyRuns(Rule):
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         explained, untrained = lines_of(earlier, "split-fetches"), self._untrained_variables()
         totals = [each for each in self._loops(Loop.INDEPENDENT) if not each.variables & untrained]
-        for group in overlapping(each for each in totals if each.line not in explained):
+        for group in by_loop(each for each in totals if each.line not in explained):
             runs, values = sum(each.runs for each in group), max(each.values for each in group)
             subject = f"This line and {len(group) - 1} more" if group[1:] else "This line"
             yield finding_at(
@@ -142,8 +139,9 @@ class TinyRuns(Rule):
                 "tiny-runs",
                 f"{subject} made {runs:,} runs, feeding {counted(values, 'value')} at a time. "
                 "Each pays the whole cost of a call for very little arithmetic, and none needs "
-                "the result of another. Feed all the items in one run.",
-                _SKETCH,
+                "the result of another. Feed all the items in one run, along a new first axis. "
+                "Give each sum, mean or argmax its axis, or it will take in the other items too.",
+                sketches.ONE_BATCH,
                 sum(each.seconds for each in group),
                 runs=runs,
                 values_per_run=values,
