@@ -19,12 +19,14 @@ from minigraph.compat.v2 import data as data
 from minigraph.compat.v2 import train as train
 from minigraph.core.graph import Graph as _Graph
 from minigraph.namespace import publish as _publish
+from minigraph.ops import operators as _operators
 
 if _typing.TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell as _Shell
 else:  # type checkers find the names through the imports above
     __all__ = [*_v2.__all__, "compat"]
 
+_operators.install()
 _v1.__version__ = __version__
 _publish(_sys.modules[__name__], is_v1=False)
 _publish(_v2, is_v1=False)

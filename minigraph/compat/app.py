@@ -30,23 +30,36 @@ class FlagValues:
 FLAGS = FlagValues()
 
 
-def _definer(kind: Callable[[str], Any], **options: Any) -> Callable[..., None]:
-    def define(name: str, default: Any, help: str = "") -> None:
-        vars(FLAGS).pop(name, None)  # a notebook cell may define it again
-        help = help and help.replace("%", "%%")
-        FLAGS._parser.add_argument(f"--{name}", type=kind, default=default, help=help, **options)
-        if kind is _boolean:
-            FLAGS._parser.add_argument(f"--no{name}", dest=name, action="store_false")
+def _define(
+    name: str, kind: Callable[[str], object], default: object, help: str, **options: Any
+) -> None:
+    vars(FLAGS).pop(name, None)  # a notebook cell may define it again
+    help = help and help.replace("%", "%%")
+    FLAGS._parser.add_argument(f"--{name}", type=kind, default=default, help=help, **options)
 
-    return define
+
+def DEFINE_string(name: str, default: str | None, help: str = "") -> None:
+    _define(name, str, default, help)
+
+
+def DEFINE_integer(name: str, default: int | None, help: str = "") -> None:
+    _define(name, int, default, help)
+
+
+def DEFINE_float(name: str, default: float | None, help: str = "") -> None:
+    _define(name, float, default, help)
+
+
+def DEFINE_boolean(name: str, default: bool | None, help: str = "") -> None:
+    """A flag that is set with --name or --name=true, and cleared with --noname or --name=false."""
+    _define(name, _boolean, default, help, nargs="?", const=True)
+    FLAGS._parser.add_argument(f"--no{name}", dest=name, action="store_false")
 
 
 def _boolean(text: str) -> bool:
-    return ["false", "true", "f", "t", "0", "1"].index(text.lower()) % 2 == 1
-
-
-DEFINE_string, DEFINE_integer, DEFINE_float = _definer(str), _definer(int), _definer(float)
-DEFINE_boolean = _definer(_boolean, nargs="?", const=True)
+    if text.lower() not in ("true", "t", "1", "false", "f", "0"):
+        raise ValueError(text)  # argparse reports it
+    return text.lower() in ("true", "t", "1")
 
 
 def run(main: Callable[[list[str]], Any] | None = None, argv: list[str] | None = None) -> NoReturn:

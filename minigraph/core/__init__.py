@@ -7,5 +7,6 @@ Read it in this order, which docs/architecture.md follows:
     session, factories          who keeps plans and variables, and where sessions come from
     hooks                       how to watch it all
 
-The other modules are the vocabulary of these: dtypes, shapes, values, errors, context.
+Look up dtypes, shapes, values, fetches, errors and context as you meet them. `quick` only makes
+the executor's loop faster, and can be skipped.
 """

@@ -1,42 +1,55 @@
 """Where new operations go: into the default graph, or nowhere, to be computed at once."""
 
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from minigraph.core.fetches import FeedDict
+    from minigraph.core.graph import Graph
+    from minigraph.core.operation import Operation
+    from minigraph.core.session import Session
+    from minigraph.core.tensor import Tensor
+    from minigraph.train.gradients import GradientTape
 
 
-class _Defaults(threading.local):
-    """The class holds what all threads share. Each thread has its own `with` blocks."""
+@dataclass
+class Settings:
+    """What a program sets outside any `with` block."""
 
-    eager = True
-    graph: Any = None
-    size_class: Any = None  # TensorFlow 1 wraps each size of a shape in a Dimension
+    eager: bool = True
+    graph: "Graph | None" = None  # the default graph, made when it is first needed
+    size_class: type | None = None  # TensorFlow 1 wraps each size of a shape in a Dimension
+
+
+class Defaults(threading.local):
+    """The settings, which all threads share, and each thread's own open `with` blocks."""
+
+    settings = Settings()
 
     def __init__(self) -> None:
-        self.graphs: list[Any] = []  # innermost last
-        self.sessions: list[Any] = []
-        self.tapes: list[Any] = []
-
-    def change(self, name: str, value: Any) -> None:
-        """Change a shared default, or this thread's own copy if `fresh_defaults` made one."""
-        setattr(self if name in vars(self) else _Defaults, name, value)
+        # In each list the innermost block comes last.
+        self.graphs: list[Graph] = []
+        self.sessions: list[Session] = []
+        self.tapes: list[GradientTape] = []
 
 
-defaults = _Defaults()
+defaults = Defaults()
 
 
 def executing_eagerly() -> bool:
     """Do operations compute their value at once, instead of adding a node to a graph?"""
-    return defaults.eager and not defaults.graphs
+    return defaults.settings.eager and not defaults.graphs
 
 
-def get_default_session() -> Any:
+def get_default_session() -> "Session | None":
     """The session that `tensor.eval()` and `operation.run()` use, or None."""
     return defaults.sessions[-1] if defaults.sessions else None
 
 
-def run_in_default_session(fetch: Any, feed_dict: Any, session: Any) -> Any:
+def run_in_default_session(
+    fetch: "Tensor | Operation", feed_dict: "FeedDict | None", session: "Session | None"
+) -> Any:
     session = session or get_default_session()
     if session is None:
         raise ValueError(
@@ -44,14 +57,3 @@ def run_in_default_session(fetch: Any, feed_dict: Any, session: Any) -> Any:
             "Use `with tf.Session():`, or pass `session=sess`."
         )
     return session.run(fetch, feed_dict)
-
-
-@contextmanager
-def pushed(stack: list[Any], item: Any) -> Iterator[Any]:
-    """Keep `item` on `stack` for the length of a `with` block."""
-    stack.append(item)
-    try:
-        yield item
-    finally:
-        # Not always the last: an InteractiveSession opened inside the block outlives it.
-        del stack[max(index for index, each in enumerate(stack) if each is item)]

@@ -1,7 +1,5 @@
 """The element types of tensors."""
 
-from typing import Any
-
 import numpy as np
 
 
@@ -23,10 +21,10 @@ class DType:
     min = property(lambda self: self._limits().min)
     max = property(lambda self: self._limits().max)
 
-    def _limits(self) -> Any:
+    def _limits(self) -> np.finfo | np.iinfo:
         if not (self.is_floating or self.is_integer):
             raise TypeError(f"Cannot find the minimum or maximum value of {self}.")
-        return (np.finfo if self.is_floating else np.iinfo)(self.numpy)
+        return np.finfo(self.numpy) if self.is_floating else np.iinfo(self.numpy)
 
     def __eq__(self, other: object) -> bool:
         try:
@@ -46,17 +44,24 @@ class DType:
 # What programs may write for a dtype: tf.float32, "float32", np.float32, np.dtype("float32").
 DTypeLike = DType | str | type | np.dtype
 
-_SPELLINGS: dict[Any, DType] = {}
-float16, float32, float64 = (DType(name, name) for name in ("float16", "float32", "float64"))
-int8, int16, int32, int64 = (DType(name, name) for name in ("int8", "int16", "int32", "int64"))
-uint8, uint16 = DType("uint8", "uint8"), DType("uint16", "uint16")
-bool_, string = DType("bool", "bool"), DType("string", "object")
+_SPELLINGS: dict[object, DType] = {}
+float16 = DType("float16", "float16")
+float32 = DType("float32", "float32")
+float64 = DType("float64", "float64")
+int8 = DType("int8", "int8")
+int16 = DType("int16", "int16")
+int32 = DType("int32", "int32")
+int64 = DType("int64", "int64")
+uint8 = DType("uint8", "uint8")
+uint16 = DType("uint16", "uint16")
+bool_ = DType("bool", "bool")
+string = DType("string", "object")
 resource = DType("resource", "object")  # a Python object that nodes share, such as an iterator
 # To TensorFlow "float" means 32 bits. To NumPy it means 64.
 _SPELLINGS |= {"half": float16, "float": float32, float: float32, "double": float64, bool: bool_}
 
 
-def as_dtype(spelling: Any) -> DType:
+def as_dtype(spelling: object) -> DType:
     """The DType meant by a DType, its name or a NumPy type."""
     if isinstance(spelling, DType):
         return spelling

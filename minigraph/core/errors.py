@@ -1,22 +1,33 @@
 """Errors that say which node failed, which line of yours made it, and what to do."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from minigraph.support.locations import quote_location
 
+if TYPE_CHECKING:
+    from minigraph.core.operation import Operation
 
-def explain(problem: str, op: Any, advice: str) -> str:
+
+def explain(problem: str, op: "Operation | None", advice: str) -> str:
     """The form that every message about a node takes."""
-    node = (
-        f"\n  Node '{op.name}' ({op.type}) was made at {quote_location(op.location)}" if op else ""
-    )
-    return f"{problem}{node}\n  {advice}"
+    if op is None:
+        return f"{problem}\n  {advice}"
+    node = f"Node '{op.name}' ({op.type}) was made at {quote_location(op.location)}"
+    return f"{problem}\n  {node}\n  {advice}"
+
+
+class ShapeError(ValueError):
+    """How a rule or a kernel gives better advice than "check the shapes"."""
+
+    def __init__(self, problem: str, advice: str) -> None:
+        super().__init__(problem)
+        self.advice = advice
 
 
 class OpError(Exception):
     """An operation failed while it ran. The arguments are TensorFlow's; we use no `node_def`."""
 
-    def __init__(self, node_def: Any, op: Any, message: str) -> None:
+    def __init__(self, node_def: object, op: "Operation | None", message: str) -> None:
         super().__init__(node_def, op, message)
         self.node_def, self.op, self.message = node_def, op, message
         self.problem, self.advice = message, ""
@@ -25,11 +36,10 @@ class OpError(Exception):
         return self.message
 
     @classmethod
-    def because(cls, problem: str, advice: str, op: Any = None) -> "OpError":
+    def because(cls, problem: str, advice: str, op: "Operation | None" = None) -> "OpError":
         """A kernel does not know its node: it passes none, and may write {node} for the name."""
-        error = cls(
-            None, op, explain(problem.replace("{node}", op.name) if op else problem, op, advice)
-        )
+        named = problem.replace("{node}", op.name) if op else problem
+        error = cls(None, op, explain(named, op, advice))
         error.problem, error.advice = problem, advice
         return error
 

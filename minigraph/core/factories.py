@@ -3,13 +3,11 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from minigraph.core.errors import InternalError, NotFoundError
 from minigraph.core.executor import execute
-from minigraph.core.operation import Operation
-from minigraph.core.plan import Plan
-from minigraph.core.tensor import Tensor
+from minigraph.core.plan import Plan, State, Values
 from minigraph.support.settings import ConfigProto
 
 PLANS_KEPT = 256
@@ -25,10 +23,11 @@ class DirectSession:
     """Does the work of a `Session` in this process. It keeps the variables and the plans."""
 
     def __init__(self) -> None:
-        self.state: dict[Operation, Any] = {}
+        self.state: State = {}
+        # plan_for(fetches, fed) makes a plan, or returns the one that it made for them before.
         self.plan_for = lru_cache(PLANS_KEPT)(partial(Plan, self.state))
 
-    def run(self, plan: Plan, feeds: dict[Tensor, Any]) -> list[Any]:
+    def run(self, plan: Plan, feeds: Values) -> Values:
         return execute(plan, feeds)
 
     def close(self) -> None:

@@ -2,21 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
 from types import SimpleNamespace
 from typing import Any, ClassVar
 
-from minigraph.core.context import defaults, pushed
+from minigraph.core.context import defaults
 from minigraph.core.errors import explain
 from minigraph.core.hooks import emit, listeners
 from minigraph.core.operation import Body, OpDef, Operation
-from minigraph.core.tensor import Tensor
+from minigraph.core.tensor import Operand, Tensor
+from minigraph.support.blocks import block, changed, pushed
 
 _VALID_NAME = re.compile(r"[^\s:\x00-\x1f^][^\s:\x00-\x1f]*")
 
 
 class Graph:
-    """A program as data. Building one computes nothing."""
+    """A program as data. Building one computes nothing.
+
+    >>> with Graph().as_default() as graph:
+    ...     y = tf.placeholder(tf.float32, name="x") * 2.0
+    >>> [op.name for op in graph.get_operations()]
+    ['x', 'mul/y', 'mul']
+    """
 
     is_function = False  # True for the trace of a tf.function, whose updates keep their order
     advice_on_if = "Write tf.cond for `if` and tf.while_loop for `while`, or sess.run it first."
@@ -29,7 +35,9 @@ class Graph:
         self._ops: dict[str, Operation] = {}
         self._name_counts: dict[str, int] = {}
         self._collections: dict[str, list[Any]] = {}
+        self.notes: dict[Operation, object] = {}  # what a node is for, in words that pictures show
         self.finalized = False
+        self.was_reset = False  # it was the default graph until `reset_default_graph`
         self.seed: int | None = None
         # What the enclosing `with` blocks pass on to each new node.
         self.scope = ""
@@ -50,10 +58,13 @@ class Graph:
             raise RuntimeError(explain("Graph is finalized and cannot be modified.", op, advice))
         for tensor in inputs:
             self._connect(tensor.op, op)
-        for earlier in op.control_inputs:
-            self._connect(earlier, op)
-        if definition.updates and not self.is_function:
-            op.stage += 1
+        if op.control_inputs:
+            waited_for_anyway = {tensor.op for tensor in inputs}
+            op.control_inputs = [
+                each for each in op.control_inputs if each not in waited_for_anyway
+            ]
+            for earlier in op.control_inputs:
+                self._connect(earlier, op)
         op.index = len(self._ops)
         self._ops[name] = op
         if self.body:
@@ -63,19 +74,28 @@ class Graph:
         return op
 
     def _connect(self, earlier: Operation, op: Operation) -> None:
+        """Check that `op` may depend on `earlier`, and note which updates it then waits for."""
         if earlier.graph is not self:
-            problem = f"'{earlier.name}' must be from the same graph as '{op.name}'."
-            raise ValueError(explain(problem, earlier, "Build both under the same default graph."))
+            raise self._other_graph_error(earlier, op)
         body = self.body
         while earlier.body is not body:
             if body is None:
                 problem = f"Cannot use '{earlier.name}' outside its branch or loop."
                 raise ValueError(explain(problem, earlier, "Return it, and use the result."))
             body = body.parent
-        # Updates get odd stages and all else even ones. A plan runs stage by stage, so whatever
-        # does not wait for an update reads the variables before they change.
-        if earlier.stage >= op.stage:
-            op.stage = earlier.stage + earlier.stage % 2
+        updates = earlier.updates_before + 1 if earlier.is_update else earlier.updates_before
+        if updates > op.updates_before:
+            op.updates_before = updates
+
+    def _other_graph_error(self, earlier: Operation, op: Operation) -> ValueError:
+        problem = f"'{earlier.name}' must be from the same graph as '{op.name}'."
+        advice = "Build both under the same default graph."
+        if self.was_reset or earlier.graph.was_reset:
+            advice = (
+                "One of the inputs is from before tf.reset_default_graph(): build that one again, "
+                "so that both are in the same default graph."
+            )
+        return ValueError(explain(problem, earlier, advice))
 
     def unique_name(self, name: str) -> str:
         """`name` inside the current scope, with a suffix if it is taken. "a/b/" means just a/b."""
@@ -91,32 +111,31 @@ class Graph:
         counts[unique.lower()] = 1
         return unique
 
-    @contextmanager
-    def using(self, **settings: Any) -> Iterator[Any]:
-        """Change what new nodes get inside a `with` block. Its `as` receives the name scope."""
-        before = {name: getattr(self, name) for name in settings}
-        vars(self).update(settings)
-        try:
+    # Each of these three blocks changes what new nodes get.
+
+    @block
+    def name_scope(self, name: str | None) -> Iterator[str]:
+        """Nodes made in the block are named "name/...". None steps out of all scopes."""
+        with changed(self, scope=self.unique_name(name) + "/" if name else ""):
             yield self.scope
-        finally:
-            vars(self).update(before)
 
-    def name_scope(self, name: str | None) -> AbstractContextManager[str]:
-        return self.using(scope=self.unique_name(name) + "/" if name else "")
+    def device(self, name: str | None) -> changed:
+        return changed(self, device_name=str(name or ""))
 
-    def device(self, name: str | None) -> AbstractContextManager[str]:
-        return self.using(device_name=str(name or ""))
-
-    def control_dependencies(self, earlier: Iterable[Any] | None) -> AbstractContextManager[str]:
+    def control_dependencies(self, earlier: Iterable[Operation | Operand] | None) -> changed:
         """Nodes made in the block wait for `earlier`. None lifts the waits of outer blocks."""
         if earlier is None:
-            return self.using(control_inputs=[])
+            return changed(self, control_inputs=[])
         ops = [getattr(item, "op", item) for item in earlier]
         if not all(isinstance(op, Operation) for op in ops):
             raise TypeError(f"Control input must be Operation or Tensor, but got {ops}.")
-        return self.using(control_inputs=list(dict.fromkeys(self.control_inputs + ops)))
+        return changed(self, control_inputs=list(dict.fromkeys([*self.control_inputs, *ops])))
 
-    def as_default(self) -> AbstractContextManager["Graph"]:
+    def using(self, **attributes: object) -> changed:
+        """Set any of `scope`, `control_inputs`, `device_name` and `body` for a block."""
+        return changed(self, **attributes)
+
+    def as_default(self) -> "pushed[Graph]":
         return pushed(defaults.graphs, self)
 
     def finalize(self) -> None:
@@ -146,13 +165,13 @@ class Graph:
             raise KeyError(f"The name '{name}' refers to a Tensor which does not exist.")
         return self._ops[op_name].outputs[int(index)]
 
-    def as_graph_element(self, item: Any) -> Any:
+    def as_graph_element(self, item: object) -> Any:
         """The tensor or operation that a name or a variable stands for."""
         if isinstance(item, str):
             return (self.get_tensor_by_name if ":" in item else self.get_operation_by_name)(item)
         return getattr(item, "handle", item)
 
-    def add_to_collection(self, name: str, value: Any) -> None:
+    def add_to_collection(self, name: str, value: object) -> None:
         self.get_collection_ref(name).append(value)
 
     def get_collection_ref(self, name: str) -> list[Any]:
@@ -175,13 +194,17 @@ def get_default_graph() -> Graph:
     """The graph that new operations join."""
     if defaults.graphs:
         return defaults.graphs[-1]
-    if defaults.graph is None:
-        defaults.change("graph", Graph())
-    return defaults.graph
+    settings = defaults.settings
+    if settings.graph is None:
+        settings.graph = Graph()
+    return settings.graph
 
 
 def reset_default_graph() -> None:
     """Start again with an empty default graph."""
     if defaults.graphs:
         raise AssertionError("Do not use tf.reset_default_graph() to clear nested graphs.")
-    defaults.change("graph", None)
+    settings = defaults.settings
+    if settings.graph:
+        settings.graph.was_reset = True
+    settings.graph = None

@@ -1,37 +1,53 @@
 """Hooks: be told about everything that the engine does."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import SimpleNamespace
-from typing import Any, Self
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, Self
 
+from minigraph.support.blocks import Block
 from minigraph.support.locations import user_location
 
+if TYPE_CHECKING:
+    from minigraph.core.graph import Graph
+    from minigraph.core.operation import Operation
+    from minigraph.core.plan import Plan, Values
+    from minigraph.core.session import Session
 
-class Hook:
-    """Override any `on_` method. It is called, on whichever thread, while the hook is active."""
 
-    def on_graph_created(self, graph: Any) -> None: ...
+class Hook(Block):
+    """Override any `on_` method. It is called, on whichever thread, while the hook is active.
 
-    def on_op_created(self, op: Any) -> None: ...
+    >>> class Printer(Hook):
+    ...     def on_op_end(self, op, outputs):
+    ...         print(op.name, outputs[0])
+    >>> y = tf.constant(3.0, name="three") * 2.0
+    >>> with Printer():
+    ...     result = tf.Session().run(y)
+    three 3.0
+    mul/y 2.0
+    mul 6.0
+    """
 
-    def on_session_created(self, session: Any) -> None: ...
+    def on_graph_created(self, graph: "Graph") -> None: ...
 
-    def on_session_closed(self, session: Any) -> None: ...
+    def on_op_created(self, op: "Operation") -> None: ...
+
+    def on_session_created(self, session: "Session") -> None: ...
+
+    def on_session_closed(self, session: "Session") -> None: ...
 
     def on_trace(self, function: Any, graph: Any) -> None:
         """A `tf.function` has been traced into `graph`."""
 
     def on_run_start(self, call: "Call") -> None: ...
 
-    def on_plan(self, plan: Any, reused: bool) -> None: ...
+    def on_plan(self, plan: "Plan", reused: bool) -> None: ...
 
-    def on_op_start(self, op: Any) -> None: ...
+    def on_op_start(self, op: "Operation") -> None: ...
 
-    def on_op_end(self, op: Any, outputs: list[Any]) -> None: ...
+    def on_op_end(self, op: "Operation", outputs: list[Any]) -> None: ...
 
-    def on_plan_end(self, plan: Any, done: int) -> None:
+    def on_plan_end(self, plan: "Plan", done: int) -> None:
         """The first `done` of `plan.ops` have run. Each pass through a body reports this too."""
 
     def on_run_end(self, call: "Call") -> None: ...
@@ -42,14 +58,17 @@ class Hook:
 
     def start(self) -> Self:
         with _lock:
-            _activate(active if self.active else (*active, self))
+            _activate([*active] if self.active else [*active, self])
         return self
 
     def stop(self) -> None:
         with _lock:
-            _activate(tuple(hook for hook in active if hook is not self))
+            for suspension in _suspensions:  # or the end of that block would start it again
+                suspension.hooks = [hook for hook in suspension.hooks if hook is not self]
+            _activate([hook for hook in active if hook is not self])
 
     def __enter__(self) -> Self:
+        super().__enter__()
         return Hook.start(self)
 
     def __exit__(self, *_: object) -> None:
@@ -58,62 +77,97 @@ class Hook:
 
 _EVENTS = [name for name in vars(Hook) if name.startswith("on_")]
 _lock = threading.RLock()
+_suspensions: list["suspended"] = []
 # Plain globals, not context variables, because a new thread must see them too.
 active: tuple[Hook, ...] = ()
-# For each event, the methods that were overridden. An event that nobody wants costs nothing.
-listeners = SimpleNamespace(**dict.fromkeys(_EVENTS, ()))
 
 
-def _activate(hooks: tuple[Hook, ...]) -> None:
+class Listeners:
+    """For each event, the active hooks' methods for it. One that nobody wants costs nothing."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, event: str) -> list[Callable[..., None]]: ...
+
+
+listeners = Listeners()
+
+
+def _activate(hooks: Sequence[Hook]) -> None:
+    """Make `hooks` the active ones."""
     global active
-    active = hooks
-    for event in _EVENTS:
-        methods = [getattr(hook, event) for hook in hooks]
-        unused = getattr(Hook, event)
-        setattr(listeners, event, [m for m in methods if getattr(m, "__func__", m) is not unused])
+    methods = {event: _overriding(event, hooks) for event in _EVENTS}
+    active, listeners.__dict__ = tuple(hooks), methods  # one assignment, which Ctrl-C cannot split
 
 
-def emit(methods: list[Callable[..., None]], *arguments: Any) -> None:
+def _overriding(event: str, hooks: Sequence[Hook]) -> list[Callable[..., None]]:
+    """The hooks' methods for `event`, without those that are still `Hook`'s empty one."""
+    methods = [getattr(hook, event) for hook in hooks]
+    return [each for each in methods if getattr(each, "__func__", each) is not vars(Hook)[event]]
+
+
+_activate([])
+
+
+def emit(methods: Sequence[Callable[..., None]], *arguments: object) -> None:
+    """Call each listener of one event."""
     try:
         for method in methods:
             method(*arguments)
     except Exception as error:
-        _activate(())  # a broken hook that stayed on would break every later cell
+        _activate([])  # a broken hook that stayed on would break every later cell
         error.raised_by_hook = True  # type: ignore[attr-defined]
         error.add_note("A hook raised this, so all hooks have been stopped.")
         raise
 
 
-@contextmanager
-def suspended() -> Iterator[None]:
-    """Switch off the active hooks for a block. Hooks started inside it work as usual."""
-    before = active
-    _activate(())
-    try:
-        yield
-    finally:
-        _activate(before)
+class suspended(Block):
+    """Switch off the active hooks for a block. Hooks started inside it work until its end."""
+
+    def __init__(self) -> None:
+        self.hooks: list[Hook] = []  # to switch on again
+
+    def __enter__(self) -> None:
+        super().__enter__()
+        with _lock:
+            self.hooks = list(active)
+            _suspensions.append(self)
+            _activate([])
+
+    def __exit__(self, *_: object) -> None:
+        with _lock:
+            if self in _suspensions:
+                _activate(self.hooks)
+                _suspensions.remove(self)
 
 
-class Call:
+class Call(Block):
     """One run as hooks see it. Its fields fill in as the run goes on."""
 
-    def __init__(self, session: Any, graph: Any, fetches: Any) -> None:
-        self.session, self.graph, self.fetches = session, graph, fetches
+    def __init__(self, session: "Session | None", graph: "Graph", fetches: Any) -> None:
+        self.session = session  # None for the call of a tf.function
+        self.graph = graph
+        self.fetches = fetches
         self.location = user_location(ours=2)
-        self.feeds: dict[Any, Any] = {}
-        self.plan: Any = None
+        self.feeds: Values = {}
+        self.plan: Plan | None = None
         self.result: Any = None
         self.error: BaseException | None = None
+        self._yet_to_tell: list[Callable[..., None]] | None = None
 
-    def use(self, plan: Any) -> None:
+    def use(self, plan: "Plan") -> None:
         self.plan = plan
         emit(listeners.on_plan, plan, plan.used)
 
     def __enter__(self) -> Self:
+        super().__enter__()
         emit(listeners.on_run_start, self)
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self.error = error
-        emit(listeners.on_run_end, self)
+        # If Ctrl-C stops one hook here, this is called again and goes on with the next.
+        if self._yet_to_tell is None:
+            self.error = error
+            self._yet_to_tell = list(listeners.on_run_end)
+        while self._yet_to_tell and active:
+            emit([self._yet_to_tell.pop(0)], self)

@@ -6,12 +6,14 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from minigraph.core.context import run_in_default_session
-from minigraph.core.errors import explain
+from minigraph.core.errors import ShapeError, explain
 from minigraph.core.tensor import Tensor
 from minigraph.support.locations import Located, user_location
 
 if TYPE_CHECKING:
+    from minigraph.core.fetches import FeedDict
     from minigraph.core.graph import Graph
+    from minigraph.core.session import Session
 
 
 @dataclass(eq=False)
@@ -47,17 +49,43 @@ class Body:
     exported: dict[Tensor, Tensor] = field(default_factory=dict)  # extra outputs, for gradients
 
     @property
+    def depth(self) -> int:
+        """1 for a body that is inside no other."""
+        depth, outer = 1, self.parent
+        while outer:
+            depth, outer = depth + 1, outer.parent
+        return depth
+
+    @property
     def fetches(self) -> list["Tensor | Operation"]:
         """What one pass is run for."""
         return [*self.outputs, *self.effects]
 
 
 class Operation(Located):
-    """One node: it takes the tensors `inputs` and makes the tensors `outputs`."""
+    """One node: it takes the tensors `inputs` and makes the tensors `outputs`.
+
+    >>> op = (tf.constant(3.0, name="three") * 2.0).op
+    >>> op.type, [tensor.name for tensor in op.inputs], [tensor.name for tensor in op.outputs]
+    ('Mul', ['three:0', 'mul/y:0'], ['mul:0'])
+    """
 
     __slots__ = (
-        *("graph", "definition", "type", "name", "inputs", "attrs", "outputs", "has_list_output"),
-        *("index", "location", "control_inputs", "device", "body", "stage"),
+        "attrs",
+        "body",
+        "control_inputs",
+        "definition",
+        "device",
+        "graph",
+        "has_list_output",
+        "index",
+        "inputs",
+        "is_update",
+        "location",
+        "name",
+        "outputs",
+        "type",
+        "updates_before",
     )
 
     def __init__(
@@ -78,12 +106,17 @@ class Operation(Located):
         self.control_inputs = graph.control_inputs  # these must run first, but hand nothing over
         self.device = graph.device_name
         self.body = graph.body
-        self.index = self.stage = 0  # the graph sets both when it takes the node
+        self.is_update = definition.updates  # it changes a variable
+        # The graph sets these two when it takes the node.
+        self.index = 0  # its place in the order of creation
+        self.updates_before = 0  # the most updates on any path that leads to it
         try:
             predicted = definition.rule(*inputs, **attrs)
         except ValueError as error:
             shapes = ", ".join(str(tensor.shape) for tensor in inputs)
             advice = f"Its inputs have the shapes {shapes}: check them against what it expects."
+            if isinstance(error, ShapeError):
+                advice = error.advice
             raise ValueError(explain(str(error), self, advice)) from None
         self.has_list_output = isinstance(predicted, list)
         if self.has_list_output:
@@ -109,7 +142,7 @@ class Operation(Located):
             raise ValueError(f"Operation '{self.name}' has no attr named '{name}'.")
         return self.attrs[name]
 
-    def run(self, feed_dict: Any = None, session: Any = None) -> None:
+    def run(self, feed_dict: "FeedDict | None" = None, session: "Session | None" = None) -> None:
         """Short for `session.run(self, feed_dict)`."""
         run_in_default_session(self, feed_dict, session)
 

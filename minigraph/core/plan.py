@@ -1,6 +1,7 @@
-"""The plan of a run: which operations it needs, in which order, and where their values go."""
+"""The plan of a run: which operations it needs, in which order, and when a value can go."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 from typing import Any
@@ -12,9 +13,10 @@ from minigraph.core.operation import Body, Operation
 from minigraph.core.tensor import Tensor
 
 Fetch = Tensor | Operation
-# An operation's position in the plan, and its kernel. If it has one or two inputs and one output,
-# as most do, their slots follow, so that the executor has nothing to look up.
-Step = tuple[int, Callable[..., Any], Any, Any, int]
+# For each tensor its value in one run: an array or, for a variable's handle, a Cell.
+Values = dict[Tensor, Any]
+# What a session keeps for its nodes between runs: variables, random generators, iterators.
+State = dict[Operation, object]
 
 
 def dependencies(item: Fetch, fed: Collection[Tensor]) -> Sequence[Fetch]:
@@ -31,8 +33,16 @@ def prune(
 
     Walk backwards from the fetches. The walk keeps its own list of things to visit, because
     recursion would overflow Python's stack on a long chain.
+
+    >>> a = tf.constant(2.0, name="a")
+    >>> b = tf.square(a, name="b")
+    >>> c = tf.negative(b, name="c")
+    >>> [op.name for op in prune([b])]
+    ['a', 'b']
+    >>> [op.name for op in prune([c], fed=[b])]
+    ['c']
     """
-    needed: dict[Operation, None] = {}
+    needed: set[Operation] = set()
     to_visit = list(fetches)
     while to_visit:
         item = to_visit.pop()
@@ -40,72 +50,87 @@ def prune(
             met_by_feeding = item.type == "Placeholder" and item.outputs[0] in fed
             if item in needed or item.body is not body or met_by_feeding:
                 continue
-            needed[item] = None
+            needed.add(item)
         to_visit += dependencies(item, fed)
+    return in_running_order(needed)
+
+
+def in_running_order(ops: Iterable[Operation]) -> list[Operation]:
+    """`ops` in the order they were made, except that updates of variables come late."""
     # A node is always younger than its inputs, so the order of creation is a valid order.
-    in_order = sorted(needed, key=attrgetter("index"))
-    return sorted(in_order, key=attrgetter("stage"))  # updates as late as they can be
+    ordered = sorted(ops, key=attrgetter("index"))
+    # A tf.function runs as it was written. In a session, whatever does not wait for an update
+    # goes first, and so reads the variables before they change.
+    if ordered and not ordered[0].graph.is_function:
+        ordered.sort(key=attrgetter("updates_before", "is_update"))
+    return ordered
+
+
+@dataclass(slots=True)
+class Step:
+    """One operation of a plan, ready to run."""
+
+    op: Operation
+    kernel: Callable[..., Any]  # takes the values of `inputs`, and nothing else
+    inputs: Sequence[Tensor]
+    last_use_of: list[Tensor]  # no later step needs these, so a run can let go of their values
 
 
 class Plan:
     """All that can be worked out about a run before its values are known.
 
-    A run keeps its values in one list, and `slots` gives each tensor its position there.
+    >>> x = tf.placeholder(tf.float32, name="x")
+    >>> plan = Plan({}, fetches=[x * 2.0], fed={x})
+    >>> for step in plan.steps:
+    ...     print(step.op.name, [tensor.name for tensor in step.last_use_of])
+    mul/y []
+    mul ['x:0', 'mul/y:0']
     """
 
     def __init__(
         self,
-        state: dict[Operation, Any],
+        state: State,
         fetches: Sequence[Fetch],
         fed: Collection[Tensor],
         body: Body | None = None,
     ) -> None:
-        self.fetches, self.fed, self.body = fetches, fed, body
+        self.fetches = fetches
+        self.fed = fed
+        self.body = body
         self.ops = prune(fetches, fed, body)
-        self.used = False
-        given = [*fed, *(body.parameters if body else ())]
-        self.slots = {tensor: slot for slot, tensor in enumerate(given)}
-        self.start_values: list[Any] = [None] * len(given)
-        self.dropped: dict[Operation, list[int]] = {}  # slots to empty after an operation
-        self.steps: list[Step] = []
-
-        # A value can go after its last consumer, unless it is fetched.
-        last_use: dict[Fetch, Any] = {tensor: op for op in self.ops for tensor in op.inputs}
-        last_use.update(dict.fromkeys(fetches))
-        for position, op in enumerate(self.ops):
-            if op.type == "Const":  # its value is in place before the run starts, and stays
-                self._place(op.outputs[0], [], op.attrs["value"])
-                last_use[op.outputs[0]] = None
-            elif op.type != "Argument":  # a body's parameter, whose value comes in like a feed
-                self.steps.append((position, _bind_kernel(op, state), *self._wire(op, last_use)))
-
-    def _wire(self, op: Operation, last_use: dict[Fetch, Any]) -> tuple[Any, Any, int]:
-        """Give the outputs their slots, and return the slots that go into the step."""
-        inputs = [self.slots[tensor] for tensor in op.inputs]
-        free = list({self.slots[tensor] for tensor in op.inputs if last_use[tensor] is op})
-        outputs = [self._place(tensor, free) for tensor in op.outputs if tensor not in self.fed]
-        free += [self.slots[tensor] for tensor in op.outputs if tensor not in last_use]
-        if free:
-            self.dropped[op] = free
-        if free or op.has_list_output or not outputs or len(inputs) not in (1, 2):
-            return None, None, 0  # not the common case: the executor will look its slots up
-        return inputs[0], inputs[1] if len(inputs) == 2 else None, outputs[0]
-
-    def _place(self, tensor: Tensor, free: list[int], value: Any = None) -> int:
-        if free:  # writing over a value that has had its last use drops it at no cost
-            return self.slots.setdefault(tensor, free.pop())
-        self.start_values.append(value)
-        return self.slots.setdefault(tensor, len(self.start_values) - 1)
+        self.steps = [make_step(op, state) for op in self.ops]
+        mark_last_uses(self.steps, fetches)
+        self.slots: dict[Fetch, Any] = {each: each for each in fetches}  # only tracing uses it
+        self.used = False  # has a run had this plan before?
+        # For the quick path: how often the plain loop has run the plan, and what replaces it.
+        self.loop_runs = 0
+        self.generated: Callable[[Plan, Values], Values] | None = None
 
 
-def _bind_kernel(op: Operation, state: dict[Operation, Any]) -> Callable[..., Any]:
-    """The kernel with its attributes and state filled in, so that it takes input values only."""
+def make_step(op: Operation, state: State) -> Step:
+    """Give the operation's kernel its attributes, and what the session keeps for it."""
+    if op.type == "Argument":  # a loop's parameter passes on the value that the loop gave it
+        return Step(op, lambda value: value, op.outputs, [])
     kernel, new_state = op.definition.kernel, op.definition.new_state
-    if new_state:
-        kernel = partial(kernel, state.setdefault(op, new_state(**op.attrs)))
     if op.attrs:
         kernel = partial(kernel, **op.attrs)
-    if not op.has_list_output and op.outputs[0].dtype is dtypes.string and not new_state:
-        # NumPy unwraps a single string to bytes, and the next kernel expects an array.
-        return lambda *inputs: np.asarray(kernel(*inputs), dtype=object)
-    return kernel
+    if new_state:
+        kernel = partial(kernel, state.setdefault(op, new_state(**op.attrs)))
+    elif not op.has_list_output and op.outputs[0].dtype is dtypes.string:
+        kernel = partial(_as_string_array, kernel)
+    return Step(op, kernel, op.inputs, [])
+
+
+def _as_string_array(kernel: Callable[..., object], *inputs: object) -> object:
+    """NumPy unwraps a single string to bytes, and the next kernel expects an array."""
+    return np.asarray(kernel(*inputs), dtype=object)
+
+
+def mark_last_uses(steps: Sequence[Step], fetches: Collection[Fetch]) -> None:
+    """Fill in each step's `last_use_of`. Going backwards, the first use we meet is the last."""
+    needed_later = set(fetches)
+    for step in reversed(steps):
+        for tensor in (*step.inputs, *step.op.outputs):
+            if tensor not in needed_later:
+                needed_later.add(tensor)
+                step.last_use_of.append(tensor)

@@ -1,26 +1,28 @@
 """The session: flatten the fetches, find the plan, execute it, rebuild the structure."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
 
-from minigraph.core import context, hooks
+from minigraph.core import hooks
+from minigraph.core.context import defaults
 from minigraph.core.errors import explain
 from minigraph.core.factories import SessionOptions, new_session
+from minigraph.core.fetches import FeedDict, resolve, resolve_feeds
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.hooks import Call, emit, listeners
 from minigraph.core.operation import Operation
 from minigraph.core.plan import Fetch
-from minigraph.core.tensor import Handle, Tensor
+from minigraph.core.tensor import Tensor
 from minigraph.core.values import fed_value, result_value
 from minigraph.support import nest
-from minigraph.support.locations import quote_location, user_location
+from minigraph.support.blocks import Block, pushed
 from minigraph.support.settings import ConfigProto
 
 
-class Session:
+class Session(Block):
     """Runs parts of one graph, and holds the values of its variables between runs."""
 
     def __init__(
@@ -32,16 +34,24 @@ class Session:
         self.graph = graph or get_default_graph()
         self.backend = new_session(SessionOptions(target or "", config))
         self.closed = False
-        self._with_block = ExitStack()
+        self._made_default: list[pushed[Any]] = []  # the graph and the session, inside `with`
         emit(listeners.on_session_created, self)
 
     def run(
-        self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
+        self,
+        fetches: Any,
+        feed_dict: FeedDict | None = None,
+        options: object = None,
+        run_metadata: object = None,
     ) -> Any:
         """Compute `fetches`, taking the tensors in `feed_dict` as given.
 
         A fetch is a tensor, an operation, a variable or the name of one, or any nest of lists,
         tuples and dicts of these. The result has the same structure, with None for an operation.
+
+        >>> x = tf.placeholder(tf.float32)
+        >>> Session().run({"twice": x * 2.0, "square": x * x}, {x: 3.0})
+        {'twice': np.float32(6.0), 'square': np.float32(9.0)}
         """
         if hooks.active:
             with Call(self, self.graph, fetches) as call:
@@ -50,44 +60,53 @@ class Session:
         return self._run(fetches, feed_dict, None)
 
     @np.errstate(all="ignore")  # as in TensorFlow, 1.0 / 0.0 is inf and no reason for a warning
-    def _run(self, fetches: Any, feed_dict: Any, call: Call | None) -> Any:
+    def _run(self, fetches: object, feed_dict: FeedDict | None, call: Call | None) -> object:
         if self.closed:
             raise self._closed_error(fetches)
+
+        # 1. Find the tensors and operations that are meant. Most runs fetch a single tensor.
         graph = self.graph
-        alone = type(fetches) is Tensor
-        if alone:
+        is_single = type(fetches) is Tensor
+        if is_single:
             wanted: tuple[Fetch, ...] = (resolve(graph, fetches),)
         else:
             wanted = tuple([resolve(graph, fetch) for fetch in nest.flatten(fetches)])
         given = resolve_feeds(graph, feed_dict) if feed_dict is not None else {}
 
+        # 2. Get the plan.
         plan = self.backend.plan_for(wanted, frozenset(given))
         if call:
             call.use(plan)
         plan.used = True
+
+        # 3. Turn the fed values into arrays, and execute the plan.
         feeds = call.feeds if call else {}
         for tensor, value in given.items():
             feeds[tensor] = fed_value(tensor, value)
         values = self.backend.run(plan, feeds)
 
-        results: list[Any] = []
+        # 4. Put the results into the structure of the fetches.
+        results: list[object] = []
         for fetch in wanted:
             if isinstance(fetch, Operation):
                 results.append(None)
             elif fetch in given:
                 results.append(np.asarray(given[fetch], fetch.dtype.numpy))
             else:
-                results.append(result_value(fetch, values[plan.slots[fetch]]))
-        return results[0] if alone else nest.pack(fetches, results)
+                results.append(result_value(fetch, values[fetch]))
+        return results[0] if is_single else nest.pack(fetches, results)
 
     def make_callable(
-        self, fetches: Any, feed_list: Sequence[Any] | None = None, accept_options: bool = False
+        self,
+        fetches: object,
+        feed_list: Sequence[object] | None = None,
+        accept_options: bool = False,
     ) -> Callable[..., Any]:
         """A function that runs `fetches` with its arguments fed to `feed_list`."""
         fetches = nest.map_leaves(lambda fetch: resolve(self.graph, fetch), fetches)
         fed = [resolve(self.graph, key) for key in feed_list or ()]
 
-        def run(*values: Any, options: Any = None, run_metadata: Any = None) -> Any:
+        def run(*values: object, options: object = None, run_metadata: object = None) -> object:
             if len(values) != len(fed):
                 raise TypeError(f"Expected {len(fed)} values to feed, but got {len(values)}.")
             return self.run(fetches, dict(zip(fed, values, strict=True)))
@@ -95,7 +114,7 @@ class Session:
         return run
 
     @property
-    def graph_def(self) -> Any:
+    def graph_def(self) -> SimpleNamespace:
         return self.graph.as_graph_def()
 
     def close(self) -> None:
@@ -105,76 +124,35 @@ class Session:
             self.backend.close()
             emit(listeners.on_session_closed, self)
 
-    def _closed_error(self, fetches: Any) -> RuntimeError:
+    def _closed_error(self, fetches: object) -> RuntimeError:
         ops = [getattr(fetch, "op", fetch) for fetch in nest.flatten(fetches)]
         op = next((op for op in ops if isinstance(op, Operation)), None)
         advice = "`with` closes a session at its end: run inside, or use `sess = tf.Session()`."
         return RuntimeError(explain("Attempted to use a closed Session.", op, advice))
 
-    def as_default(self) -> AbstractContextManager[Self]:
-        return context.pushed(context.defaults.sessions, self)
+    def as_default(self) -> "pushed[Session]":
+        return pushed(defaults.sessions, self)
+
+    def _make_default(self, *blocks: pushed[Any]) -> None:
+        self._made_default += blocks
+        for each in blocks:
+            each.push()
+
+    def _stop_being_default(self) -> None:
+        for each in self._made_default:
+            each.pop()
+        self._made_default = []
 
     def __enter__(self) -> Self:
-        self._with_block.enter_context(self.graph.as_default())
-        return self._with_block.enter_context(self.as_default())
+        super().__enter__()
+        self._make_default(self.graph.as_default(), self.as_default())
+        return self
 
     def __exit__(self, *_: object) -> None:
-        self._with_block.close()
+        self._stop_being_default()
         self.close()
 
 
-def _check_argument(name: str, value: Any, kind: type) -> None:
+def _check_argument(name: str, value: object, kind: type) -> None:
     if value is not None and not isinstance(value, kind):
         raise TypeError(f"Argument `{name}` must be a {kind.__name__}, but got {value!r}.")
-
-
-def resolve(graph: Graph, fetch: Any) -> Fetch:
-    """The tensor or operation of `graph` that a fetch stands for."""
-    if type(fetch) is Tensor and fetch.op.graph is graph and fetch.op.body is None:
-        return fetch
-    if not graph.version:
-        raise RuntimeError(
-            "The Session graph is empty. Add operations to the graph before calling run(). "
-            "If they were computed eagerly, call tf.compat.v1.disable_eager_execution() first."
-        )
-    try:
-        fetch = graph.as_graph_element(fetch)
-    except KeyError as error:
-        raise ValueError(f"{error.args[0]} See graph.get_operations() for names.") from None
-    if type(fetch) not in (Tensor, Handle, Operation):
-        raise TypeError(
-            f'Argument `fetch` = {fetch!r} has invalid type "{type(fetch).__name__}": it must be '
-            "a tensor or operation of the graph."
-            f"\n  The call is at {quote_location(user_location())}"
-            "\n  Check that no result replaced it, as `step = sess.run(step)` does."
-        )
-    op = getattr(fetch, "op", fetch)
-    if op.graph is not graph:
-        advice = "Open the session on its graph, or build it again in the session's graph."
-        raise ValueError(explain(f"{fetch!r} is not an element of this graph.", op, advice))
-    if op.body:
-        problem = f"Operation '{op.name}' has been marked as not fetchable."
-        raise ValueError(
-            explain(problem, op, "Return it from its branch or loop, and use the result.")
-        )
-    return fetch
-
-
-def resolve_feeds(graph: Graph, feed_dict: Any) -> dict[Tensor, Any]:
-    """`feed_dict` with one tensor for each key. A key may also be a name or a tuple of keys."""
-    if not hasattr(feed_dict, "items"):
-        raise TypeError(f"`feed_dict` must be a dict like {{x: 1.0}}, not {feed_dict!r}.")
-    feeds: dict[Tensor, Any] = {}
-    for key, value in feed_dict.items():
-        if type(key) is tuple:
-            feeds |= resolve_feeds(graph, dict(zip(key, value, strict=True)))
-            continue
-        try:
-            tensor = resolve(graph, key)
-        except (TypeError, ValueError) as error:
-            raise TypeError(f"Cannot interpret feed_dict key as Tensor: {error}") from None
-        if isinstance(tensor, Operation):
-            problem = "Cannot interpret feed_dict key as Tensor: it is an Operation."
-            raise TypeError(explain(problem, tensor, f"Feed its output, '{tensor.name}:0'."))
-        feeds[tensor] = value
-    return feeds

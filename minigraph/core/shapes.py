@@ -2,29 +2,31 @@
 
 import math
 import operator
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import Any, SupportsIndex
 
 from minigraph.core.context import defaults
 
 # Inside the engine a shape is a plain tuple, with None for a size that only a run can tell.
 # If even the number of axes is unknown, the whole shape is None.
 Dims = tuple[int | None, ...] | None
+# What programs may write for a shape: None, one size, a sequence of sizes or a TensorShape.
+ShapeLike = SupportsIndex | Iterable[SupportsIndex | None] | None
 
 
-def as_dims(shape: Any) -> Dims:
-    """The Dims meant by None, a number, a sequence of sizes or a TensorShape."""
-    if shape is None or isinstance(shape, TensorShape):
-        return None if shape is None else shape.sizes
-    sizes = [getattr(size, "value", size) for size in (shape if _is_iterable(shape) else [shape])]
+def as_dims(shape: ShapeLike) -> Dims:
+    """The Dims that a program means by `shape`."""
+    if shape is None:
+        return None
+    if isinstance(shape, TensorShape):
+        return shape.sizes
+    is_sequence = isinstance(shape, Iterable) and getattr(shape, "ndim", 1) != 0
+    written: Any = shape if is_sequence else [shape]
+    sizes = [getattr(size, "value", size) for size in written]  # a Dimension has a `value`
     dims = tuple(None if size is None else operator.index(size) for size in sizes)
     if any(size is not None and size < 0 for size in dims):
         raise ValueError(f"Dimension must be >= 0, but the shape is {sizes}. Use None for unknown.")
     return dims
-
-
-def _is_iterable(value: Any) -> bool:
-    return hasattr(value, "__iter__") and getattr(value, "ndim", 1) != 0
 
 
 def compatible(first: Dims, second: Dims) -> bool:
@@ -40,7 +42,11 @@ def compatible(first: Dims, second: Dims) -> bool:
 
 
 def merge(first: Dims, second: Dims) -> Dims:
-    """All that two descriptions of one array say about it."""
+    """All that two descriptions of one array say about it.
+
+    >>> merge((None, 3), (2, None))
+    (2, 3)
+    """
     if not compatible(first, second):
         raise ValueError(f"Shapes {first} and {second} are incompatible")
     if first is None or second is None:
@@ -51,7 +57,7 @@ def merge(first: Dims, second: Dims) -> Dims:
 class TensorShape:
     """A static shape as programs see it."""
 
-    def __init__(self, dims: Any = None) -> None:
+    def __init__(self, dims: ShapeLike = None) -> None:
         self.sizes: Dims = as_dims(dims)
         self.rank = self.ndims = None if self.sizes is None else len(self.sizes)
 
@@ -63,26 +69,27 @@ class TensorShape:
     def is_fully_defined(self) -> bool:
         return self.sizes is not None and None not in self.sizes
 
-    def is_compatible_with(self, other: Any) -> bool:
+    def is_compatible_with(self, other: ShapeLike) -> bool:
         return compatible(self.sizes, as_dims(other))
 
     def num_elements(self) -> int | None:
         return math.prod(map(int, self)) if self.is_fully_defined() else None
 
-    def concatenate(self, other: Any) -> "TensorShape":
+    def concatenate(self, other: ShapeLike) -> "TensorShape":
         more = as_dims(other)
         return TensorShape(None if self.sizes is None or more is None else self.sizes + more)
 
     __add__ = concatenate
 
-    def __radd__(self, other: Any) -> "TensorShape":
+    def __radd__(self, other: ShapeLike) -> "TensorShape":
         return TensorShape(other) + self
 
     def __getitem__(self, key: int | slice) -> Any:
         picked = None if self.sizes is None else self.sizes[key]
         if isinstance(key, slice):
             return TensorShape(picked)
-        return defaults.size_class(picked) if defaults.size_class else picked
+        size_class = defaults.settings.size_class
+        return size_class(picked) if size_class else picked
 
     def __iter__(self) -> Iterator[Any]:
         return (self[axis] for axis in range(len(self)))

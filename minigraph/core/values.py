@@ -14,11 +14,11 @@ from minigraph.core.tensor import Handle, Operand, Tensor
 class Cell:
     """Where the value of a variable lives. An update replaces the array and never edits it."""
 
-    def __init__(self, handle: Any, value: Any = None) -> None:
+    def __init__(self, handle: Tensor, value: Any = None) -> None:
         self.handle, self.value = handle, value
         self.lock = threading.Lock()
 
-    def read(self) -> Any:
+    def read(self) -> np.ndarray:
         if self.value is None:
             raise FailedPreconditionError.because(
                 f"Attempting to use uninitialized value {self.handle.op.name}",
@@ -29,21 +29,22 @@ class Cell:
         return self.value
 
 
-def as_bytes(text: Any) -> bytes:
+def as_bytes(text: object) -> bytes:
     if not isinstance(text, str | bytes):
         raise TypeError(f"Expected string, but got {text!r} of type '{type(text).__name__}'.")
     return text.encode() if isinstance(text, str) else bytes(text)
 
 
-def as_strings(value: Any) -> np.ndarray:
+def as_strings(value: object) -> np.ndarray:
     """Text as tensors hold it: an array of bytes objects."""
     return np.vectorize(as_bytes, otypes=[object])(np.asarray(value, dtype=object))
 
 
-def fed_value(tensor: Tensor, value: Any) -> Any:
+def fed_value(tensor: Tensor, value: object) -> np.ndarray | Cell:
     """`value` as an array of the tensor's dtype, if it fits the tensor's shape."""
-    array = value
-    if type(value) is not np.ndarray or value.dtype is not tensor.dtype.numpy:
+    if type(value) is np.ndarray and value.dtype is tensor.dtype.numpy:
+        array = value
+    else:
         array = _converted(tensor, value)
     if tensor.dims != array.shape and not compatible(tensor.dims, array.shape):
         problem = (
@@ -53,26 +54,26 @@ def fed_value(tensor: Tensor, value: Any) -> Any:
         advice = "Feed a single value." if tensor.dims == () else "Feed a value of that shape."
         if tensor.dims and compatible(tensor.dims[1:], array.shape):
             advice = "Put the value in a list: even one item is a batch."
-        raise _refused(ValueError, problem, tensor, advice)
+        raise _feed_error(ValueError, problem, tensor, advice)
     if tensor.dtype is dtypes.string:
         return as_strings(array)
     return Cell(tensor, array) if type(tensor) is Handle else array
 
 
-def _converted(tensor: Tensor, value: Any) -> np.ndarray:
+def _converted(tensor: Tensor, value: object) -> np.ndarray:
     if isinstance(value, Operand):
         problem = "The value of a feed cannot be a tf.Tensor object."
-        raise _refused(TypeError, problem, tensor, "Feed a number, a list or a NumPy array.")
+        raise _feed_error(TypeError, problem, tensor, "Feed a number, a list or a NumPy array.")
     try:
         return np.asarray(value, tensor.dtype.numpy)
     except (ValueError, TypeError, OverflowError) as error:
         problem = f"Cannot feed this value for Tensor '{tensor.name}': {error}"
         advice = f"Feed {tensor.dtype.name} values, in rows of equal length."
         kind = ValueError if isinstance(error, ValueError) else TypeError
-        raise _refused(kind, problem, tensor, advice) from None
+        raise _feed_error(kind, problem, tensor, advice) from None
 
 
-def _refused(kind: type[Exception], problem: str, tensor: Tensor, advice: str) -> Exception:
+def _feed_error(kind: type[Exception], problem: str, tensor: Tensor, advice: str) -> Exception:
     error: Any = kind(explain(problem, tensor.op, advice))
     error.op = tensor.op  # lets a picture show the error at its node
     return error

@@ -1,18 +1,18 @@
-"""A dataset is a recipe for a stream of elements. Nothing is read until something iterates."""
+"""A dataset says how to make a stream of elements. Nothing is read until something iterates."""
 
 import inspect
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.data import iterators, streams
+from minigraph.data.elements import Lookup, map_parts, specs_from
 from minigraph.data.streams import Element, Stream
 from minigraph.namespace import missing
 from minigraph.ops.convert import Value, convert_to_tensor, graph_for, operands_in
@@ -27,37 +27,17 @@ from minigraph.tracing.trace import ConcreteFunction
 AUTOTUNE = -1
 
 
-@dataclass
-class Lookup:
-    """Gives the value of any tensor in a recipe. A graph's get theirs when an iterator starts."""
-
-    values: dict[Tensor, Any]
-    state: dict[Any, Any] | None  # what a session keeps for the iterator
-
-    def __call__(self, tensor: Tensor) -> Any:
-        return tensor.value if type(tensor) is EagerTensor else self.values[tensor]
-
-
-def _held(value: Value, dtype: Any = None) -> Tensor:
-    """An ingredient of a recipe. Plain data stays out of the graph."""
+def _as_tensor(value: Value, dtype: DType | None = None) -> Tensor:
+    """An argument of a dataset as a tensor. Plain data stays out of the graph."""
     return convert_to_tensor(value) if operands_in(value) else EagerTensor(to_array(value, dtype))
 
 
-def _parts(structure: Any, convert: Callable[[Any], Any]) -> Any:
-    """In a dataset only tuples and dicts are structure. A list is one tensor."""
-    if isinstance(structure, dict):  # sorted, so that datasets with the same keys line up
-        return {key: _parts(structure[key], convert) for key in sorted(structure, key=str)}
-    if isinstance(structure, tuple):
-        return getattr(structure, "_make", tuple)(_parts(part, convert) for part in structure)
-    return convert(structure)
-
-
-class _NamesWhatItLacks(type):
+class _ExplainsMissingNames(type):
     def __getattr__(cls, name: str) -> Any:
         raise missing("data.Dataset", name)
 
 
-class Dataset(metaclass=_NamesWhatItLacks):
+class Dataset(metaclass=_ExplainsMissingNames):
     """Start from `from_tensor_slices`, `from_tensors`, `from_generator`, `range` or `zip`."""
 
     def __init__(
@@ -69,7 +49,7 @@ class Dataset(metaclass=_NamesWhatItLacks):
     @staticmethod
     def from_tensors(tensors: Any) -> "Dataset":
         """One element: `tensors` as they are."""
-        parts = _parts(tensors, _held)
+        parts = map_parts(tensors, _as_tensor)
         leaves = nest.flatten(parts)
         spec = nest.map_leaves(TensorSpec.from_tensor, parts)
         return Dataset(spec, lambda value_of: iter([[value_of(t) for t in leaves]]), leaves)
@@ -77,7 +57,7 @@ class Dataset(metaclass=_NamesWhatItLacks):
     @staticmethod
     def from_tensor_slices(tensors: Any) -> "Dataset":
         """One element for each row of `tensors`."""
-        parts = _parts(tensors, _held)
+        parts = map_parts(tensors, _as_tensor)
         leaves = nest.flatten(parts)
         _check_rows([leaf.dims for leaf in leaves])
 
@@ -105,8 +85,8 @@ class Dataset(metaclass=_NamesWhatItLacks):
             if output_signature is None
             else output_signature
         )
-        spec = _parts(spec, lambda part: part)
-        arguments = [_held(argument) for argument in args or ()]
+        spec = map_parts(spec, lambda part: part)
+        arguments = [_as_tensor(argument) for argument in args or ()]
 
         def open(value_of: Lookup) -> Stream:
             source = iter(call_python(generator, *[value_of(each)[()] for each in arguments]))
@@ -120,11 +100,11 @@ class Dataset(metaclass=_NamesWhatItLacks):
         return Dataset(spec, open, arguments)
 
     @staticmethod
-    def range(*bounds: Value, output_type: Any = dtypes.int64) -> "Dataset":
+    def range(*bounds: Value, output_type: DTypeLike = dtypes.int64) -> "Dataset":
         """The numbers of Python's `range(*bounds)`."""
         if not 1 <= len(bounds) <= 3:
             raise ValueError(f"Dataset.range takes 1 to 3 arguments, not {len(bounds)}.")
-        held, dtype = [_held(bound, dtypes.int64) for bound in bounds], as_dtype(output_type)
+        held, dtype = [_as_tensor(bound, dtypes.int64) for bound in bounds], as_dtype(output_type)
 
         def open(value_of: Lookup) -> Stream:
             return map(lambda n: [np.array(n, dtype.numpy)], range(*map(value_of, held)))
@@ -134,7 +114,7 @@ class Dataset(metaclass=_NamesWhatItLacks):
     @staticmethod
     def zip(*args: Any, datasets: Any = None) -> "Dataset":
         """Elements made of one from each dataset, until the shortest ends."""
-        structure = _parts(datasets or (args[0] if len(args) == 1 else args), lambda each: each)
+        structure = map_parts(datasets or (args[0] if len(args) == 1 else args), lambda each: each)
         members = nest.flatten(structure)
         if isinstance(structure, list) or not all(isinstance(each, Dataset) for each in members):
             raise TypeError("Dataset.zip takes datasets, or a tuple or dict of them.")
@@ -162,15 +142,15 @@ class Dataset(metaclass=_NamesWhatItLacks):
 
         def on_element(element: Any) -> Any:
             result = function(*element) if type(element) is tuple else function(element)
-            return _parts(tuple(result) if type(result) is list else result, convert_to_tensor)
+            return map_parts(tuple(result) if type(result) is list else result, convert_to_tensor)
 
         return ConcreteFunction(on_element, inspect.signature(on_element).bind(self.element_spec))
 
     def map(
         self,
         map_func: Callable[..., Any],
-        num_parallel_calls: Any = None,
-        deterministic: Any = None,
+        num_parallel_calls: int | None = None,
+        deterministic: bool | None = None,
     ) -> "Dataset":
         trace = self._traced(map_func)
         return self._then(
@@ -216,7 +196,7 @@ class Dataset(metaclass=_NamesWhatItLacks):
 
     def repeat(self, count: Value = None) -> "Dataset":
         """`count` passes, or endlessly."""
-        held = _held(-1 if count is None else count, dtypes.int64)
+        held = _as_tensor(-1 if count is None else count, dtypes.int64)
         return Dataset(
             self.element_spec,
             lambda value_of: streams.repeat(lambda: self.open(value_of), int(value_of(held))),
@@ -238,10 +218,10 @@ class Dataset(metaclass=_NamesWhatItLacks):
         )
 
     def take(self, count: Value) -> "Dataset":
-        return self._then(streams.take, [_held(count, dtypes.int64)])
+        return self._then(streams.take, [_as_tensor(count, dtypes.int64)])
 
     def skip(self, count: Value) -> "Dataset":
-        return self._then(streams.skip, [_held(count, dtypes.int64)])
+        return self._then(streams.skip, [_as_tensor(count, dtypes.int64)])
 
     def prefetch(self, buffer_size: Value) -> "Dataset":
         """Prepare up to `buffer_size` elements in a thread, while the consumer works."""
@@ -250,7 +230,7 @@ class Dataset(metaclass=_NamesWhatItLacks):
             return streams.Prefetch(source, 2 if size < 0 else int(size)) if size else source
 
         return self._then(
-            step, [_held(AUTOTUNE if buffer_size is None else buffer_size, dtypes.int64)]
+            step, [_as_tensor(AUTOTUNE if buffer_size is None else buffer_size, dtypes.int64)]
         )
 
     def __iter__(self) -> "iterators.EagerIterator":
@@ -280,19 +260,8 @@ class Dataset(metaclass=_NamesWhatItLacks):
         return f"<Dataset element_spec={self.element_spec}>"
 
 
-def specs_from(types: Any, shapes: Any) -> Any:
-    """TensorSpecs from version 1's separate structures of dtypes and shapes."""
-    if types is None:
-        raise TypeError(
-            "Say what the elements are like, with `output_signature` or `output_types`."
-        )
-    kinds = nest.flatten(types)
-    dims = [None] * len(kinds) if shapes is None else nest.flatten_like(types, shapes)
-    return _parts(nest.pack(types, map(TensorSpec, dims, kinds)), lambda spec: spec)
-
-
 def _positive(value: Value, what: str) -> Any:
-    held = _held(value, dtypes.int64)
+    held = _as_tensor(value, dtypes.int64)
     if type(held) is EagerTensor and held.value <= 0:
         raise InvalidArgumentError(None, None, f"{what} must be greater than zero, not {value}.")
     return held

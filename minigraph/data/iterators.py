@@ -11,7 +11,7 @@ from minigraph.core.errors import FailedPreconditionError, OutOfRangeError, expl
 from minigraph.core.executor import execute
 from minigraph.core.plan import Plan, prune
 from minigraph.core.tensor import Handle
-from minigraph.data import dataset as datasets
+from minigraph.data.elements import Lookup, specs_from
 from minigraph.data.streams import Element, Stream
 from minigraph.ops.definition import Definition
 from minigraph.ops.eager import EagerTensor
@@ -37,14 +37,14 @@ class Position:
             t: v if type(t) is Handle else np.array(v)
             for t, v in zip(dataset.needs, values, strict=True)
         }
-        self.stream = dataset.open(datasets.Lookup(given, self.state))
+        self.stream = dataset.open(Lookup(given, self.state))
 
     def advance(self) -> Element:
         with self.lock:
             if self.stream is None and self.one_shot:
                 plan = Plan({}, self.one_shot.needs, ())
                 values = execute(plan, {})
-                self.start(self.one_shot, [values[plan.slots[t]] for t in self.one_shot.needs])
+                self.start(self.one_shot, [values[t] for t in self.one_shot.needs])
             if self.stream is None:
                 problem = "GetNext() failed because the iterator has not been initialized."
                 raise FailedPreconditionError.because(problem, "Run iterator.initializer first.")
@@ -59,24 +59,24 @@ class Position:
 
 ITERATOR = Definition(
     "IteratorV2",
-    "",
-    lambda position, one_shot: np.array(position, object),
-    lambda one_shot: (dtypes.resource, ()),
+    inputs=[],
+    kernel=lambda position, one_shot: np.array(position, object),
+    rule=lambda one_shot: (dtypes.resource, ()),
     stateful=True,
     new_state=Position,
 )
 MAKE_ITERATOR = Definition(
     "MakeIterator",
-    "",
-    lambda handle, *values, dataset: handle.item().start(dataset, values),
-    no_outputs,
+    inputs=[],
+    kernel=lambda handle, *values, dataset: handle.item().start(dataset, values),
+    rule=no_outputs,
     stateful=True,
 )
 GET_NEXT = Definition(
     "IteratorGetNext",
-    "iterator",
-    lambda handle, spec: handle.item().advance(),
-    lambda handle, spec: [(each.dtype, each.shape.sizes) for each in nest.flatten(spec)],
+    inputs=["iterator"],
+    kernel=lambda handle, spec: handle.item().advance(),
+    rule=lambda handle, spec: [(each.dtype, each.shape.sizes) for each in nest.flatten(spec)],
     stateful=True,
 )
 
@@ -96,7 +96,7 @@ class Iterator:
     @staticmethod
     def from_structure(output_types: Any, output_shapes: Any = None) -> "Iterator":
         """An iterator that `make_initializer` can point at any dataset with such elements."""
-        return Iterator(datasets.specs_from(output_types, output_shapes))
+        return Iterator(specs_from(output_types, output_shapes))
 
     @property
     def initializer(self) -> Any:

@@ -10,26 +10,25 @@ import queue
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from typing import Any
 
 import numpy as np
 
 from minigraph.core.errors import InvalidArgumentError
 
-Element = list[Any]
+Element = list[np.ndarray]
 Stream = Iterator[Element]
 
 
 def repeat(open_source: Callable[[], Stream], count: int) -> Stream:
     """`count` passes, or for ever if it is negative. An empty pass ends it too."""
-    passes = iter(range(count)) if count >= 0 else itertools.count()
     source: Stream = iter(())
+    passes = 0
 
     def next_element() -> Element | None:
-        nonlocal source
+        nonlocal source, passes
         element = next(source, None)
-        if element is None and next(passes, None) is not None:
-            source = open_source()
+        if element is None and passes != count:
+            source, passes = open_source(), passes + 1
             element = next(source, None)
         return element
 
@@ -64,7 +63,7 @@ def batch(source: Stream, size: int, drop_remainder: bool) -> Stream:
     return iter(next_batch, None)
 
 
-def _stacked(column: tuple[Any, ...]) -> np.ndarray:
+def _stacked(column: tuple[np.ndarray, ...]) -> np.ndarray:
     if len(shapes := {part.shape for part in column}) > 1:
         problem = f"Cannot batch tensors with different shapes: {sorted(shapes)}."
         raise InvalidArgumentError.because(problem, "Pad or cut the elements to one shape first.")
@@ -86,40 +85,59 @@ def shuffle(source: Stream, size: int, generator: "np.random.Generator") -> Stre
     return iter(next_element, None)
 
 
+class _Buffer:
+    """What a prefetching thread and its consumer share.
+
+    Nothing here is counted, so a consumer that Ctrl-C stops half-way leaves nothing out of step.
+    """
+
+    def __init__(self, size: int, consumer: "Prefetch") -> None:
+        self.size = size
+        self.ready: queue.SimpleQueue[Element | BaseException | None] = queue.SimpleQueue()
+        self.wake_ups: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self.is_finished = False
+        # Weak, so that dropping the iterator ends the thread, which is woken to notice it.
+        self.consumer = weakref.ref(consumer, self.wake_ups.put)
+
+    def fill_from(self, source: Stream) -> None:
+        """The work of the thread."""
+        while not self.is_finished and self.consumer() is not None:
+            if self.ready.qsize() >= self.size:
+                self.wake_ups.get()
+                continue
+            item: Element | BaseException | None
+            try:
+                item = next(source, None)
+            except BaseException as error:  # the consumer will raise it
+                item = error
+            if item is None:
+                self.is_finished = True
+            self.ready.put(item)
+
+    def wake(self) -> None:
+        """Have the thread look again whether there is room."""
+        if self.wake_ups.empty():
+            self.wake_ups.put(None)
+
+
 class Prefetch(Iterator[Element]):
     """A thread fetches up to `size` elements ahead while the consumer is busy with earlier ones."""
 
     def __init__(self, source: Stream, size: int) -> None:
-        self._ready: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._room, stop = threading.Semaphore(size), threading.Event()
-        # The thread must not refer to `self`, or dropping the iterator could never stop it.
-        arguments = source, self._ready, self._room, stop
+        self._buffer = buffer = _Buffer(size, self)
         threading.Thread(
-            target=_produce, args=arguments, name="minigraph-prefetch", daemon=True
+            target=buffer.fill_from, args=[source], name="minigraph-prefetch", daemon=True
         ).start()
-        weakref.finalize(self, _wake_to_stop, self._room, stop)
 
     def __next__(self) -> Element:
-        item = self._ready.get()
-        self._room.release()
+        buffer = self._buffer
+        if buffer.is_finished and buffer.ready.empty():
+            raise StopIteration
+        buffer.wake()  # in case Ctrl-C stopped the last call before its own `wake`
+        item = buffer.ready.get()
+        buffer.wake()
         if item is None:
-            self._ready.put(None)  # the end stays the end
             raise StopIteration
         if isinstance(item, BaseException):
             raise item
         return item
-
-
-def _produce(source: Stream, ready: Any, room: threading.Semaphore, stop: threading.Event) -> None:
-    item: Any = []
-    while item is not None and room.acquire() and not stop.is_set():
-        try:
-            item = next(source, None)
-        except BaseException as error:  # it belongs to the consumer
-            item = error
-        ready.put(item)
-
-
-def _wake_to_stop(room: threading.Semaphore, stop: threading.Event) -> None:
-    stop.set()
-    room.release()

@@ -4,7 +4,6 @@ A variable's node has one output, the handle, which carries a `Cell` that the se
 takes the value out of the cell, and an assign puts a new one in.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -15,31 +14,35 @@ from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.core.values import Cell
 from minigraph.ops.convert import Value, convert_to_tensor
-from minigraph.ops.definition import NUMBERS, Definition
+from minigraph.ops.definition import NUMBERS, Definition, Input
 from minigraph.ops.rules import Spec, like_first
 
 VARIABLE = Definition(
     "VariableV2",
-    "",
-    lambda cell, **_: cell,
-    lambda variable, dtype, shape: (dtype, shape),
+    inputs=[],
+    kernel=lambda cell, **_: cell,
+    rule=lambda variable, dtype, shape: (dtype, shape),
     stateful=True,
     new_state=lambda variable, **_: Cell(variable.handle),
 )
 READ = Definition(
-    "ReadVariableOp", "ref:handle", Cell.read, like_first, None, lambda g, out, ref: [g]
+    "ReadVariableOp",
+    inputs=[Input("ref", is_variable=True)],
+    kernel=Cell.read,
+    rule=like_first,
+    gradient=lambda grad, out, ref: [grad],
 )
 IS_INITIALIZED = Definition(
     "IsVariableInitialized",
-    "ref:handle",
-    lambda cell: np.bool_(cell.value is not None),
-    lambda ref: (dtypes.bool_, ()),
+    inputs=[Input("ref", is_variable=True)],
+    kernel=lambda cell: np.bool_(cell.value is not None),
+    rule=lambda ref: (dtypes.bool_, ()),
 )
 INITIALIZED_VALUE = Definition(
     "InitializedValue",
-    "ref:handle initial_value",
-    lambda cell, initial: initial if cell.value is None else cell.value,
-    like_first,
+    inputs=[Input("ref", is_variable=True), "initial_value"],
+    kernel=lambda cell, initial: initial if cell.value is None else cell.value,
+    rule=like_first,
 )
 
 
@@ -51,28 +54,43 @@ def _assign(cell: Cell, value: np.ndarray, validate_shape: bool) -> np.ndarray:
         return cell.value
 
 
-def _changing(ufunc: np.ufunc) -> Callable[..., np.ndarray]:
-    def kernel(cell: Cell, value: np.ndarray) -> np.ndarray:
-        with cell.lock:  # another thread's update must not fall between the read and the write
-            if cell.read().shape != value.shape:
-                raise ValueError("Parameters to update must be the same size")
-            cell.value = ufunc(cell.value, value)
-            return cell.value
-
-    return kernel
+def _combine(operation: np.ufunc, cell: Cell, value: np.ndarray) -> np.ndarray:
+    with cell.lock:  # another thread's update must not fall between the read and the write
+        if cell.read().shape != value.shape:
+            raise ValueError("Parameters to update must be the same size")
+        cell.value = operation(cell.value, value)
+        return cell.value
 
 
 def _assign_rule(ref: Tensor, value: Tensor, validate_shape: bool = True) -> Spec:
     return ref.dtype, merge(ref.dims, value.dims) if validate_shape else value.dims
 
 
-UPDATE: dict[str, Any] = {"stateful": True, "updates": True}
-ASSIGN = Definition("Assign", "ref:handle value", _assign, _assign_rule, **UPDATE)
+ASSIGN = Definition(
+    "Assign",
+    inputs=[Input("ref", is_variable=True), "value"],
+    kernel=_assign,
+    rule=_assign_rule,
+    stateful=True,
+    updates=True,
+)
 ASSIGN_ADD = Definition(
-    "AssignAdd", "ref:handle value", _changing(np.add), _assign_rule, NUMBERS, **UPDATE
+    "AssignAdd",
+    inputs=[Input("ref", is_variable=True), "value"],
+    accepts=NUMBERS,
+    kernel=lambda cell, value: _combine(np.add, cell, value),
+    rule=_assign_rule,
+    stateful=True,
+    updates=True,
 )
 ASSIGN_SUB = Definition(
-    "AssignSub", "ref:handle value", _changing(np.subtract), _assign_rule, NUMBERS, **UPDATE
+    "AssignSub",
+    inputs=[Input("ref", is_variable=True), "value"],
+    accepts=NUMBERS,
+    kernel=lambda cell, value: _combine(np.subtract, cell, value),
+    rule=_assign_rule,
+    stateful=True,
+    updates=True,
 )
 
 
@@ -89,18 +107,24 @@ def assign(
     ref: Any,
     value: Value,
     validate_shape: bool | None = None,
-    use_locking: Any = None,
+    use_locking: bool | None = None,
     name: str | None = None,
 ) -> Any:
     """A tensor that, when it is run, stores `value` in the variable and is that value."""
     return _update(ASSIGN, ref, value, name, validate_shape=validate_shape is not False)
 
 
-def assign_add(ref: Any, value: Value, use_locking: Any = None, name: str | None = None) -> Any:
+def assign_add(
+    ref: Any, value: Value, use_locking: bool | None = None, name: str | None = None
+) -> Any:
+    """A tensor that, when it is run, adds `value` to the variable and is the new value."""
     return _update(ASSIGN_ADD, ref, value, name)
 
 
-def assign_sub(ref: Any, value: Value, use_locking: Any = None, name: str | None = None) -> Any:
+def assign_sub(
+    ref: Any, value: Value, use_locking: bool | None = None, name: str | None = None
+) -> Any:
+    """A tensor that, when it is run, subtracts `value` from the variable and is the new value."""
     return _update(ASSIGN_SUB, ref, value, name)
 
 

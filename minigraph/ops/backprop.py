@@ -22,6 +22,12 @@ def backpropagate(
     `ops` are in the order they compute, and `seeds` pair each result with its own gradient.
     Gradients are made of ordinary operations, so this builds nodes in a graph and computes
     values in eager mode. Tensors are keyed by `id`, since eager ones cannot be hashed.
+
+    >>> x = tf.constant(3.0)
+    >>> y = x * x
+    >>> [slope] = backpropagate([y.op], seeds=[(y, tf.constant(1.0))], sources=[x])
+    >>> tf.Session().run(slope)
+    np.float32(6.0)
     """
     on_path = _depending_on(sources, ops)
     received: dict[int, list[Tensor]] = {}

@@ -1,7 +1,6 @@
 """What `cond` and the loops share: building a body, giving it an owner, and running it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 from minigraph.core.context import defaults
@@ -9,10 +8,16 @@ from minigraph.core.dtypes import DType
 from minigraph.core.executor import execute
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.operation import Body, OpDef, Operation
-from minigraph.core.plan import Plan
+from minigraph.core.plan import Plan, State, Values
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Tensor
 from minigraph.ops.convert import Value, graph_for, to_tensor
+from minigraph.support.blocks import block, changed
+from minigraph.support.locations import quote_location, user_location
+
+# Building, running and differentiating a body each take a few Python calls for each level, and
+# Python allows 1,000 at a time.
+MAX_DEPTH = 100
 
 # A parameter of a body. Its owner puts the value in place, so it needs no kernel.
 ARGUMENT = OpDef("Argument", lambda **_: None, lambda dtype, shape: (dtype, shape))
@@ -22,11 +27,18 @@ def has_effect(op: Operation) -> bool:
     return op.definition.stateful or any(body.effects for body in op.bodies)
 
 
-@contextmanager
+@block
 def building(graph: Graph, label: str) -> Iterator[Body]:
     """Nodes made in the block go into a new body."""
     body = Body(label, graph.body)
-    with graph.using(body=body, control_inputs=[]):
+    if body.depth > MAX_DEPTH:
+        raise ValueError(
+            f"Branches and loops can be nested at most {MAX_DEPTH} deep."
+            f"\n  The one too many is at {quote_location(user_location())}"
+            "\n  Use tf.case for a long chain of conditions, and tf.while_loop in place of "
+            "recursion: both branches are always built, so a recursive tf.cond never ends."
+        )
+    with changed(graph, body=body, control_inputs=[]):
         yield body
     if graph.is_function:  # there, everything with an effect runs, whether it is used or not
         body.effects = [op for op in body.ops if has_effect(op)]
@@ -39,10 +51,10 @@ def parameter(body: Body, dtype: DType, dims: Dims, name: str) -> Tensor:
     return op.outputs[0]
 
 
-def as_tensors(values: Sequence[Value], like: Sequence[Any] = ()) -> list[Tensor]:
+def as_tensors(values: Sequence[Value], like: Sequence[Tensor] = ()) -> list[Tensor]:
     """Plain values become constants, with the dtype of their counterpart in `like`."""
     graph = graph_for([])
-    hints = [each.dtype for each in like] or [None] * len(values)
+    hints: Sequence[DType | None] = [each.dtype for each in like] or [None] * len(values)
     return [
         to_tensor(value, hint, graph, "Const") for value, hint in zip(values, hints, strict=True)
     ]
@@ -61,8 +73,7 @@ def add_owner(
     with graph.control_dependencies([op for op in waits if op.body not in bodies]):
         attrs |= {"bodies": bodies, "captures": outside}
         owner = graph.add(definition, scope[:-1], (*inputs, *outside), attrs)
-    if any(op.stage > owner.stage for op in inner):
-        owner.stage += 1  # it contains an update, so it counts as one
+    owner.is_update = any(op.is_update for op in inner)
     for body in bodies:
         body.owner = owner
     for tape in defaults.tapes:
@@ -73,22 +84,20 @@ def add_owner(
 class Runner:
     """What a session keeps for the owner of bodies: their plans, and their nodes' state."""
 
-    def __init__(self, **_: Any) -> None:
+    def __init__(self, **_: object) -> None:
         self.plans: dict[tuple[Body, int], Plan] = {}
-        self.state: dict[Operation, Any] = {}
+        self.state: State = {}
 
-    def run(
-        self, body: Body, captured: dict[Tensor, Any], arguments: Sequence[Any] = ()
-    ) -> list[Any]:
+    def run(self, body: Body, captured: Values, arguments: Sequence[Any] = ()) -> list[Any]:
         key = body, len(body.outputs)  # `reachable` can add outputs later
         if key not in self.plans:
             self.plans[key] = Plan(self.state, body.fetches, frozenset(captured), body)
         plan = self.plans[key]
         values = execute(plan, captured | dict(zip(body.parameters, arguments, strict=True)))
-        return [values[plan.slots[tensor]] for tensor in body.outputs]
+        return [values[tensor] for tensor in body.outputs]
 
 
-def captured_values(captures: Sequence[Tensor], inputs: Sequence[Any]) -> dict[Tensor, Any]:
+def captured_values(captures: Sequence[Tensor], inputs: Sequence[Any]) -> Values:
     """The values of the tensors from outside, which are an owner's last inputs."""
     return dict(zip(captures, inputs[len(inputs) - len(captures) :], strict=True))
 

@@ -1,5 +1,6 @@
 """`cond` and `case`: both branches are built once, and each run executes one of them."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -12,11 +13,13 @@ from minigraph.core.operation import Body, Operation
 from minigraph.core.plan import prune
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Tensor
-from minigraph.ops import arithmetic, backprop, bodies, creation, effects, reductions
+from minigraph.ops import arithmetic, backprop, bodies, creation, effects, logic, reductions
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import Definition, Gradients
 from minigraph.ops.rules import Spec
 from minigraph.support import nest
+
+LONGEST_CHAIN = 8
 
 
 def output_sources(body: Body) -> dict[int, Tensor]:
@@ -44,7 +47,7 @@ def _common(first: Dims, second: Dims) -> Dims:
     return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
 
 
-def _if_rule(pred: Tensor, *_: Tensor, bodies: tuple[Body, Body], **__: Any) -> list[Spec]:
+def _if_rule(pred: Tensor, *_: Tensor, bodies: tuple[Body, Body], **__: object) -> list[Spec]:
     if pred.shape.num_elements() not in (None, 1):
         raise ValueError("Shape must be rank 0 for the predicate of cond")
     pairs = list(zip(bodies[0].outputs, bodies[1].outputs, strict=True))
@@ -59,7 +62,7 @@ def _if_rule(pred: Tensor, *_: Tensor, bodies: tuple[Body, Body], **__: Any) -> 
 
 def _if_gradient(
     grads: list[Any], outs: list[Tensor], pred: Tensor, *inputs: Tensor, **attrs: Any
-) -> Any:
+) -> Gradients:
     """The gradient of a `cond` is a `cond` of the gradients of its branches."""
     floats = [index for index, tensor in enumerate(inputs) if tensor.dtype.is_floating]
     sources = [attrs["captures"][index] for index in floats]
@@ -84,7 +87,14 @@ def _if_gradient(
     return [None, *(by_index.get(index) for index in range(len(inputs)))]
 
 
-IF = Definition("If", "", _if, _if_rule, gradient=_if_gradient, new_state=bodies.Runner)
+IF = Definition(
+    "If",
+    inputs=[],
+    kernel=_if,
+    rule=_if_rule,
+    gradient=_if_gradient,
+    new_state=bodies.Runner,
+)
 
 
 def cond(
@@ -99,6 +109,11 @@ def cond(
     """What `true_fn` builds if `pred` is true in a run, otherwise what `false_fn` builds.
 
     Only nodes made inside the two functions are conditional. Anything made outside always runs.
+
+    >>> x = tf.placeholder(tf.float32, [])
+    >>> size = cond(x < 0, lambda: -x, lambda: x)
+    >>> tf.Session().run(size, {x: -2.0})
+    np.float32(2.0)
     """
     true_fn, false_fn = fn1 if true_fn is None else true_fn, fn2 if false_fn is None else false_fn
     if not callable(true_fn) or not callable(false_fn):
@@ -108,11 +123,12 @@ def cond(
     else:
         with op_scope(name, "cond", [pred]) as scope:
             result = _build(convert_to_tensor(pred, dtypes.bool_), true_fn, false_fn, scope)
-    return (
-        result[0]
-        if not strict and isinstance(result, list | tuple) and len(result) == 1
-        else result
-    )
+    return result if strict else _unwrapped(result)
+
+
+def _unwrapped(result: Any) -> Any:
+    """Unless it is `strict`, a branch that gives a list of one tensor gives just the tensor."""
+    return result[0] if isinstance(result, list | tuple) and len(result) == 1 else result
 
 
 def _build(
@@ -151,7 +167,7 @@ def case(
     strict: bool = False,
     name: str = "case",
 ) -> Any:
-    """The branch of the first true predicate, or `default`: a chain of `cond`s."""
+    """The branch of the first true predicate, or `default`."""
     pairs = list(pred_fn_pairs.items() if isinstance(pred_fn_pairs, dict) else pred_fn_pairs)
     with op_scope(name, "case", [pred for pred, _ in pairs]):
         checks = []
@@ -164,12 +180,25 @@ def case(
                 effects.Assert(allowed, ["Input error: number of true conditions:", count])
             )
         last = default or pairs.pop()[1]
-
-        def starting_at(index: int) -> Any:
-            if index == len(pairs):
-                return last()
-            pred, branch = pairs[index]
-            return cond(pred, branch, lambda: starting_at(index + 1), strict)
-
         with effects.control_dependencies(checks):
-            return starting_at(0)
+            result = _first_true(pairs, last)
+    return result if strict else _unwrapped(result)
+
+
+def _first_true(
+    pairs: Sequence[tuple[Value, Callable[[], Any]]], default: Callable[[], Any]
+) -> Any:
+    """A chain of `cond`s. A long one is cut in halves, so that it does not nest deeply."""
+    if not pairs:
+        return default()
+    if len(pairs) <= LONGEST_CHAIN:
+        pred, branch = pairs[0]
+        return cond(pred, branch, lambda: _first_true(pairs[1:], default), strict=True)
+    early, late = pairs[: len(pairs) // 2], pairs[len(pairs) // 2 :]
+    return cond(
+        functools.reduce(logic.logical_or, [pred for pred, _ in early]),
+        # One of these is true, so the last needs no test.
+        lambda: _first_true(early[:-1], early[-1][1]),
+        lambda: _first_true(late, default),
+        strict=True,
+    )

@@ -1,15 +1,15 @@
 """Broadcasting and its reverse, which every gradient of a two-input operation needs."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from minigraph.core.tensor import Tensor
 from minigraph.ops import static
 from minigraph.ops.convert import Value
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import ANYTHING, INTEGERS, Definition, Gradients, Input
 from minigraph.ops.rules import Spec, broadcast_dims, is_fully_known, like_second
+from minigraph.ops.static import Integers
 
 
 def _sum_like(grad: np.ndarray, like: np.ndarray) -> np.ndarray:
@@ -22,16 +22,16 @@ def _sum_like(grad: np.ndarray, like: np.ndarray) -> np.ndarray:
 
 SUM_LIKE: Definition = Definition(
     "SumLike",
-    "grad like:any",
-    _sum_like,
-    like_second,
+    inputs=["grad", Input("like", ANYTHING)],
+    kernel=_sum_like,
+    rule=like_second,
     gradient=lambda grad, out, x, like: [BROADCAST_LIKE(grad, x)],
 )
 BROADCAST_LIKE: Definition = Definition(
     "BroadcastLike",
-    "grad like:any",
-    lambda x, like: np.broadcast_to(x, like.shape),
-    like_second,
+    inputs=["grad", Input("like", ANYTHING)],
+    kernel=lambda x, like: np.broadcast_to(x, like.shape),
+    rule=like_second,
     gradient=lambda grad, out, x, like: [sum_like(grad, x)],
 )
 
@@ -43,10 +43,10 @@ def sum_like(grad: Tensor, like: Tensor) -> Tensor:
     return SUM_LIKE(grad, like)
 
 
-def unbroadcast(gradient: Callable[..., Any]) -> Callable[..., Any]:
-    """Lets a gradient be written as if both inputs had the shape of the output."""
+def unbroadcast(gradient: Callable[..., tuple[Tensor, Tensor]]) -> Callable[..., Gradients]:
+    """Wrap a gradient that was written as if both inputs had the shape of the output."""
 
-    def summed(grad: Tensor, out: Tensor, x: Tensor, y: Tensor) -> Any:
+    def summed(grad: Tensor, out: Tensor, x: Tensor, y: Tensor) -> Gradients:
         for_x, for_y = gradient(grad, out, x, y)
         return (
             for_x if y.dims == () else sum_like(for_x, x),  # a scalar stretches nothing
@@ -64,12 +64,12 @@ def _broadcast_to_rule(x: Tensor, shape: Tensor) -> Spec:
 
 BROADCAST_TO = Definition(
     "BroadcastTo",
-    "input shape:int",
-    lambda x, shape: np.broadcast_to(x, tuple(shape)),
-    _broadcast_to_rule,
+    inputs=["input", Input("shape", INTEGERS)],
+    kernel=lambda x, shape: np.broadcast_to(x, tuple(shape)),
+    rule=_broadcast_to_rule,
     gradient=lambda grad, out, x, shape: [sum_like(grad, x)],
 )
 
 
-def broadcast_to(input: Value, shape: Any, name: str | None = None) -> Tensor:
+def broadcast_to(input: Value, shape: Integers, name: str | None = None) -> Tensor:
     return BROADCAST_TO(input, static.sizes(shape), name=name)

@@ -1,13 +1,13 @@
 """Keeping values, usually gradients, within bounds."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from minigraph.core.tensor import Tensor
 from minigraph.ops.arithmetic import add_n, maximum, minimum, multiply
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.elementwise import sqrt, square
 from minigraph.ops.reductions import reduce_sum
+from minigraph.ops.static import Integers
 
 
 def clip_by_value(
@@ -17,7 +17,9 @@ def clip_by_value(
         return maximum(minimum(t, clip_value_max), clip_value_min, scope)
 
 
-def clip_by_norm(t: Value, clip_norm: Value, axes: Any = None, name: str | None = None) -> Tensor:
+def clip_by_norm(
+    t: Value, clip_norm: Value, axes: Integers | None = None, name: str | None = None
+) -> Tensor:
     """`t`, scaled down if it is longer than `clip_norm`."""
     with op_scope(name, "clip_by_norm", [t, clip_norm]) as scope:
         t = convert_to_tensor(t)

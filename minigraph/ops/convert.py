@@ -1,17 +1,17 @@
 """Turn whatever an operation is given into a tensor, in the graph where it is needed."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from minigraph.core import context
 from minigraph.core.context import defaults
-from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.operation import OpDef
-from minigraph.core.tensor import Handle, Operand, Tensor, builders
+from minigraph.core.tensor import Handle, Operand, Tensor
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.literals import to_array
+from minigraph.support.blocks import block, changed
 
 # Anything that can become a tensor: a tensor, a variable, a number, text, a list, an array.
 Value = Any
@@ -28,13 +28,13 @@ def graph_for(values: Sequence[Value]) -> Graph | None:
         if type(value) is Tensor:
             return value.op.graph
         for operand in operands_in(value):
-            tensor = getattr(operand, "handle", operand)
+            tensor: Any = getattr(operand, "handle", operand)
             if type(tensor) is not EagerTensor:
                 return tensor.graph
-    return None if defaults.eager and not graphs else get_default_graph()
+    return None if defaults.settings.eager and not graphs else get_default_graph()
 
 
-def operands_in(value: Value) -> list[Any]:
+def operands_in(value: Value) -> list[Operand]:
     """The tensors and variables in `value`, however deep in lists."""
     if isinstance(value, Operand):
         return [value]
@@ -53,8 +53,8 @@ def to_tensor(
     if isinstance(value, Operand):
         variable: Any = value if hasattr(value, "handle") else getattr(value, "variable", None)
         return captured(value, graph) if variable is None else variable.as_input(graph, beside)
-    if isinstance(value, (list, tuple)) and operands_in(value):
-        return builders["Pack"](*value, axis=0, name=name)
+    if isinstance(value, (list, tuple)) and (operands := operands_in(value)):
+        return operands[0]._stack_list(value, name)
     array = to_array(value, dtype)
     if graph is None:
         return EagerTensor(array)
@@ -76,11 +76,16 @@ def captured(tensor: Any, graph: Any) -> Tensor:
 
 
 def convert_to_tensor(
-    value: Value, dtype: Any = None, name: str | None = None, dtype_hint: Any = None
+    value: Value,
+    dtype: DTypeLike | None = None,
+    name: str | None = None,
+    dtype_hint: DTypeLike | None = None,
 ) -> Tensor:
     """`value` itself if it is a tensor, otherwise a constant that holds it."""
     wanted = dtype or dtype_hint
-    tensor = to_tensor(value, wanted and as_dtype(wanted), graph_for([value]), name or "Const")
+    tensor = to_tensor(
+        value, as_dtype(wanted) if wanted else None, graph_for([value]), name or "Const"
+    )
     if dtype and tensor.dtype is not as_dtype(dtype):
         raise ValueError(
             f"Tensor conversion requested dtype {as_dtype(dtype).name} for Tensor with dtype "
@@ -89,7 +94,8 @@ def convert_to_tensor(
     return tensor
 
 
-def is_tensor(x: Any) -> bool:
+def is_tensor(x: object) -> bool:
+    """Is `x` a tensor or a variable?"""
     return isinstance(x, Operand)
 
 
@@ -98,9 +104,9 @@ def shared_dtype(values: Sequence[Value]) -> DType | None:
     return next((operand.dtype for value in values for operand in operands_in(value)), None)
 
 
-@contextmanager
+@block
 def op_scope(
-    name: str | None, default_name: str | None = None, values: Any = None
+    name: str | None, default_name: str | None = None, values: Iterable[Value] | None = None
 ) -> Iterator[str]:
     """Name the nodes made in a block "name/...". Gives the scope, which can be entered again."""
     graph = graph_for(list(values or ()))
@@ -111,16 +117,13 @@ def op_scope(
             yield scope
 
 
-@contextmanager
+@block
 def init_scope() -> Iterator[None]:
     """Step out of traced functions, branches and control dependencies, to make lasting state."""
-    graphs, tapes = defaults.graphs, defaults.tapes
-    defaults.graphs, defaults.tapes = [graph for graph in graphs if not graph.is_function], []
-    try:
+    outside = [graph for graph in defaults.graphs if not graph.is_function]
+    with changed(defaults, graphs=outside, tapes=[]):
         if context.executing_eagerly():
             yield
         else:
-            with get_default_graph().using(body=None, control_inputs=[]):
+            with changed(get_default_graph(), body=None, control_inputs=[]):
                 yield
-    finally:
-        defaults.graphs, defaults.tapes = graphs, tapes

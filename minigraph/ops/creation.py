@@ -1,28 +1,30 @@
 """Tensors out of nothing: constants, placeholders and filled tensors."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
-from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.errors import InvalidArgumentError
-from minigraph.core.shapes import Dims, TensorShape, as_dims, merge
+from minigraph.core.shapes import Dims, ShapeLike, TensorShape, as_dims, merge
 from minigraph.core.tensor import Tensor
 from minigraph.ops import static
 from minigraph.ops.broadcasting import sum_like
 from minigraph.ops.convert import Value, convert_to_tensor, operands_in, shared_dtype
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import INTEGERS, Definition, Input
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.literals import to_array
 from minigraph.ops.rules import Spec, axis_in, like_first
+from minigraph.ops.static import Integers
 
 
 def constant(
     value: Value,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     shape: Any = None,
     name: str | None = "Const",
     verify_shape: bool = False,
@@ -30,7 +32,7 @@ def constant(
     """A tensor with a fixed value. With `shape`, the value is laid out or repeated to fill it."""
     if any(type(getattr(each, "handle", each)) is not EagerTensor for each in operands_in(value)):
         raise TypeError("tf.constant expected any non-tensor type, but got a tensor. Use tf.stack.")
-    array = to_array(value, dtype and as_dtype(dtype))
+    array = to_array(value, as_dtype(dtype) if dtype else None)
     if shape is not None:
         sizes = static.integers(static.sizes(shape), "shape")
         if verify_shape and sizes != array.shape:
@@ -60,10 +62,15 @@ def _unfed(dtype: DType, shape: Dims) -> None:
     )
 
 
-PLACEHOLDER = Definition("Placeholder", "", _unfed, lambda dtype, shape: (dtype, shape))
+PLACEHOLDER = Definition(
+    "Placeholder",
+    inputs=[],
+    kernel=_unfed,
+    rule=lambda dtype, shape: (dtype, shape),
+)
 
 
-def placeholder(dtype: Any, shape: Any = None, name: str | None = None) -> Tensor:
+def placeholder(dtype: DTypeLike, shape: ShapeLike = None, name: str | None = None) -> Tensor:
     """A tensor whose value each run supplies in `feed_dict`."""
     if executing_eagerly():
         raise RuntimeError(
@@ -80,32 +87,32 @@ def _with_default_rule(default: Tensor, shape: Dims) -> Spec:
 
 WITH_DEFAULT = Definition(
     "PlaceholderWithDefault",
-    "input",
-    lambda default, shape: default,
-    _with_default_rule,
+    inputs=["input"],
+    kernel=lambda default, shape: default,
+    rule=_with_default_rule,
     gradient=lambda grad, out, default, shape: [grad],
 )
 
 
-def placeholder_with_default(input: Value, shape: Any, name: str | None = None) -> Tensor:
+def placeholder_with_default(input: Value, shape: ShapeLike, name: str | None = None) -> Tensor:
     """A placeholder that takes the value `input` in runs that do not feed it."""
     return WITH_DEFAULT(input, name=name, shape=as_dims(shape))
 
 
 FILL = Definition(
     "Fill",
-    "dims:int value",
-    lambda dims, value: np.full(dims, value, value.dtype),
-    lambda dims, value: (value.dtype, static.known_shape(dims)),
+    inputs=[Input("dims", INTEGERS), "value"],
+    kernel=lambda dims, value: np.full(dims, value, value.dtype),
+    rule=lambda dims, value: (value.dtype, static.known_shape(dims)),
     gradient=lambda grad, out, dims, value: (None, sum_like(grad, value)),
 )
 
 
-def fill(dims: Any, value: Value, name: str | None = None) -> Tensor:
+def fill(dims: Integers, value: Value, name: str | None = None) -> Tensor:
     return FILL(static.sizes(dims), value, name=name)
 
 
-def _filled(shape: Any, element: np.ndarray, name: str) -> Tensor:
+def _filled(shape: Integers, element: np.ndarray, name: str) -> Tensor:
     shape = static.sizes(shape)
     if operands_in(shape):
         return fill(shape, element, name)
@@ -116,11 +123,11 @@ def _zero(dtype: DType) -> np.ndarray:
     return np.array(b"" if dtype is dtypes.string else 0, dtype.numpy)
 
 
-def zeros(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+def zeros(shape: Integers, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
     return _filled(shape, _zero(as_dtype(dtype)), name or "zeros")
 
 
-def ones(shape: Any, dtype: Any = dtypes.float32, name: str | None = None) -> Tensor:
+def ones(shape: Integers, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
     return _filled(shape, np.ones((), as_dtype(dtype).numpy), name or "ones")
 
 
@@ -129,27 +136,38 @@ def _retyped(x: Tensor, dtype: DType | None) -> Spec:
 
 
 ZEROS_LIKE = Definition(
-    "ZerosLike", "x", lambda x, dtype: np.full(x.shape, _zero(dtype or as_dtype(x.dtype))), _retyped
+    "ZerosLike",
+    inputs=["x"],
+    kernel=lambda x, dtype: np.full(x.shape, _zero(dtype or as_dtype(x.dtype))),
+    rule=_retyped,
 )
 ONES_LIKE = Definition(
-    "OnesLike", "x", lambda x, dtype: np.ones(x.shape, dtype.numpy if dtype else x.dtype), _retyped
+    "OnesLike",
+    inputs=["x"],
+    kernel=lambda x, dtype: np.ones(x.shape, dtype.numpy if dtype else x.dtype),
+    rule=_retyped,
 )
 
 
 def zeros_like(
-    tensor: Value, dtype: Any = None, name: str | None = None, optimize: bool = True
+    tensor: Value, dtype: DTypeLike | None = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
     return _like(ZEROS_LIKE, zeros, tensor, dtype, name or "zeros_like", optimize)
 
 
 def ones_like(
-    tensor: Value, dtype: Any = None, name: str | None = None, optimize: bool = True
+    tensor: Value, dtype: DTypeLike | None = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
     return _like(ONES_LIKE, ones, tensor, dtype, name or "ones_like", optimize)
 
 
 def _like(
-    definition: Definition, make: Any, x: Value, dtype: Any, name: str, optimize: bool
+    definition: Definition,
+    make: Callable[..., Tensor],
+    x: Value,
+    dtype: DTypeLike | None,
+    name: str,
+    optimize: bool,
 ) -> Tensor:
     # If the shape is known the result need not wait for `x`, which then need not be fed.
     if optimize and type(x) is Tensor and x.shape.is_fully_defined():
@@ -169,7 +187,12 @@ def _one_hot(indices: np.ndarray, depth: Any, on: np.ndarray, off: np.ndarray, a
     return np.moveaxis(np.where(indices[..., None] == np.arange(depth), on, off), -1, axis)
 
 
-ONE_HOT = Definition("OneHot", "indices:int depth:int on_value off_value", _one_hot, _one_hot_rule)
+ONE_HOT = Definition(
+    "OneHot",
+    inputs=[Input("indices", INTEGERS), Input("depth", INTEGERS), "on_value", "off_value"],
+    kernel=_one_hot,
+    rule=_one_hot_rule,
+)
 
 
 def one_hot(
@@ -178,7 +201,7 @@ def one_hot(
     on_value: Value = None,
     off_value: Value = None,
     axis: int | None = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     name: str | None = None,
 ) -> Tensor:
     """A row for each index, with `on_value` at that index. An index out of range has none."""
@@ -194,8 +217,19 @@ def one_hot(
     )
 
 
-IDENTITY = Definition("Identity", "input", lambda x: x, like_first, gradient=lambda g, out, x: [g])
-STOP_GRADIENT = Definition("StopGradient", "input", lambda x: x, like_first)
+IDENTITY = Definition(
+    "Identity",
+    inputs=["input"],
+    kernel=lambda x: x,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad],
+)
+STOP_GRADIENT = Definition(
+    "StopGradient",
+    inputs=["input"],
+    kernel=lambda x: x,
+    rule=like_first,
+)
 
 
 def identity(input: Value, name: str | None = None) -> Tensor:

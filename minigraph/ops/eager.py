@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 
 from minigraph.core.dtypes import DType, as_dtype
-from minigraph.core.tensor import Tensor, builders
+from minigraph.core.fetches import FeedDict
+from minigraph.core.session import Session
+from minigraph.core.tensor import Tensor
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +49,7 @@ class EagerTensor(Tensor):
     def numpy(self) -> Any:
         return self.value.copy() if self.value.ndim else self.value[()]
 
-    def eval(self, feed_dict: Any = None, session: Any = None) -> Any:
+    def eval(self, feed_dict: FeedDict | None = None, session: Session | None = None) -> Any:
         raise NotImplementedError(
             "eval is not supported when eager execution is enabled: use .numpy()."
         )
@@ -65,7 +67,7 @@ class EagerTensor(Tensor):
     def __reduce__(self) -> Any:
         return EagerTensor, (self.value,)
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> np.ndarray:
+    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
         return np.array(self.value, dtype)
 
     def __bool__(self) -> bool:
@@ -76,9 +78,6 @@ class EagerTensor(Tensor):
 
     def __float__(self) -> float:
         return float(self.value.item())
-
-    def __round__(self) -> Any:
-        return builders["Round"](self)
 
     def __index__(self) -> int:
         return self.value.__index__()

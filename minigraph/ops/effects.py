@@ -16,11 +16,16 @@ from minigraph.core.tensor import Operand, Tensor
 from minigraph.core.values import as_strings
 from minigraph.ops import logic, reductions
 from minigraph.ops.convert import Value, op_scope
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import ANYTHING, BOOLS, Definition, Input
 from minigraph.ops.rules import like_first, no_outputs
 from minigraph.support import nest
 
-NO_OP = Definition("NoOp", "", lambda: None, no_outputs)
+NO_OP = Definition(
+    "NoOp",
+    inputs=[],
+    kernel=lambda: None,
+    rule=no_outputs,
+)
 
 
 def no_op(name: str | None = None) -> Any:
@@ -83,9 +88,9 @@ def _returned(value: Any, dtype: DType) -> np.ndarray:
 
 PY_FUNC = Definition(
     "PyFunc",
-    "input*:any",
-    _py_func,
-    lambda *_, function, kinds: [(dtype, None) for dtype in kinds],
+    inputs=[Input("input", ANYTHING, repeated=True)],
+    kernel=_py_func,
+    rule=lambda *_, function, kinds: [(dtype, None) for dtype in kinds],
     stateful=True,
 )
 
@@ -117,7 +122,13 @@ def _assert(condition: np.ndarray, *data: np.ndarray, summarize: int) -> None:
         raise InvalidArgumentError.because(f"assertion failed: {values}", advice)
 
 
-ASSERT = Definition("Assert", "condition:bool data*:any", _assert, no_outputs, stateful=True)
+ASSERT = Definition(
+    "Assert",
+    inputs=[Input("condition", BOOLS), Input("data", ANYTHING, repeated=True)],
+    kernel=_assert,
+    rule=no_outputs,
+    stateful=True,
+)
 
 
 def Assert(
@@ -127,32 +138,66 @@ def Assert(
     return ASSERT(condition, *data, name=name, summarize=summarize or 3)
 
 
-def _assertion(
-    default_name: str, symbol: str, compare: Callable[..., Tensor]
-) -> Callable[..., Any]:
-    def check(
-        x: Value,
-        y: Value,
-        data: Any = None,
-        summarize: Any = None,
-        message: Any = None,
-        name: Any = None,
-    ) -> Any:
-        with op_scope(name, default_name, [x, y]):
-            said = [message or "", f"Condition x {symbol} y did not hold element-wise:", x, y]
-            return Assert(reductions.reduce_all(compare(x, y)), data or said, summarize)
-
-    return check
+def _assert_all(
+    holds: Tensor,
+    claim: str,
+    x: Value,
+    y: Value,
+    data: Sequence[Value] | None,
+    summarize: int | None,
+    message: str | None,
+) -> Any:
+    shown = data or [message or "", f"Condition {claim} did not hold element-wise:", x, y]
+    return Assert(reductions.reduce_all(holds), shown, summarize)
 
 
-assert_equal = _assertion("assert_equal", "==", lambda x, y: logic.equal(x, y))
-assert_less = _assertion("assert_less", "<", lambda x, y: logic.less(x, y))
-assert_greater = _assertion("assert_greater", ">", lambda x, y: logic.greater(x, y))
+def assert_equal(
+    x: Value,
+    y: Value,
+    data: Sequence[Value] | None = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    """An operation that fails unless `x == y` for all elements."""
+    with op_scope(name, "assert_equal", [x, y]):
+        return _assert_all(logic.equal(x, y), "x == y", x, y, data, summarize, message)
+
+
+def assert_less(
+    x: Value,
+    y: Value,
+    data: Sequence[Value] | None = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    """An operation that fails unless `x < y` for all elements."""
+    with op_scope(name, "assert_less", [x, y]):
+        return _assert_all(logic.less(x, y), "x < y", x, y, data, summarize, message)
+
+
+def assert_greater(
+    x: Value,
+    y: Value,
+    data: Sequence[Value] | None = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
+) -> Any:
+    """An operation that fails unless `x > y` for all elements."""
+    with op_scope(name, "assert_greater", [x, y]):
+        return _assert_all(logic.greater(x, y), "x > y", x, y, data, summarize, message)
 
 
 def assert_positive(
-    x: Value, data: Any = None, summarize: Any = None, message: Any = None, name: Any = None
+    x: Value,
+    data: Sequence[Value] | None = None,
+    summarize: int | None = None,
+    message: str | None = None,
+    name: str | None = None,
 ) -> Any:
+    """An operation that fails unless `x > 0` for all elements."""
     return assert_greater(x, 0, data, summarize, message, name or "assert_positive")
 
 
@@ -166,11 +211,21 @@ def _print(*values: np.ndarray, items: tuple[Any, ...], sep: str, end: str, stre
     )
 
 
-PRINT = Definition("PrintV2", "input*:any", _print, no_outputs, stateful=True)
+PRINT = Definition(
+    "PrintV2",
+    inputs=[Input("input", ANYTHING, repeated=True)],
+    kernel=_print,
+    rule=no_outputs,
+    stateful=True,
+)
 
 
 def print_(
-    *inputs: Any, output_stream: Any = None, sep: str = " ", end: str = "\n", name: Any = None
+    *inputs: Any,
+    output_stream: Any = None,
+    sep: str = " ",
+    end: str = "\n",
+    name: str | None = None,
 ) -> Any:
     """An operation that prints each time it runs. Python's print happens only while building."""
     tensors = [item for item in inputs if isinstance(item, Operand)]
@@ -185,11 +240,10 @@ def _print_and_pass(x: np.ndarray, *data: np.ndarray, message: str, summarize: i
 
 PRINT_AND_PASS = Definition(
     "Print",
-    "input data*:any",
-    _print_and_pass,
-    like_first,
-    None,
-    lambda grad, *_, **__: [grad],
+    inputs=["input", Input("data", ANYTHING, repeated=True)],
+    kernel=_print_and_pass,
+    rule=like_first,
+    gradient=lambda grad, *_, **__: [grad],
     stateful=True,
 )
 
@@ -197,9 +251,9 @@ PRINT_AND_PASS = Definition(
 def Print(
     input_: Value,
     data: Sequence[Value],
-    message: Any = None,
-    summarize: Any = None,
-    name: Any = None,
+    message: str | None = None,
+    summarize: int | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """`input_` unchanged, from a node that prints `data` when it runs."""
     return PRINT_AND_PASS(input_, *data, name=name, message=message or "", summarize=summarize or 3)

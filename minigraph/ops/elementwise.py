@@ -1,7 +1,4 @@
-"""Functions of one tensor, applied to each element. `g` is the gradient of the output `y`."""
-
-from collections.abc import Callable
-from typing import Any
+"""Functions of one tensor, applied to each element."""
 
 import numpy as np
 
@@ -11,65 +8,379 @@ from minigraph.ops.convert import Value
 from minigraph.ops.definition import FLOATS, NUMBERS, SIGNED, Definition
 from minigraph.ops.rules import like_first
 
-
-def unary(
-    op_type: str, kernel: Any, gradient: Any = None, accepts: Any = FLOATS
-) -> Callable[..., Tensor]:
-    """Define an operation on `x`, and return the function that programs call."""
-    in_a_list = gradient and (lambda grad, out, x: [gradient(grad, out, x)])
-    definition = Definition(op_type, "x", kernel, like_first, accepts, in_a_list)
-
-    def function(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
-        return definition(x if features is None else features, name=name)
-
-    function.__doc__ = f"The {op_type} operation on each element of `x`."
-    return function
+NEG = Definition(
+    "Neg",
+    inputs=["x"],
+    accepts=SIGNED,
+    kernel=np.negative,
+    rule=like_first,
+    gradient=lambda grad, out, x: [-grad],
+)
 
 
-def _sigmoid(x: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-x))  # exp may overflow to inf, which gives the right answer, 0
+def negative(x: Value, name: str | None = None) -> Tensor:
+    """`-x`."""
+    return NEG(x, name=name)
 
 
-def _flat(grad: Tensor, out: Tensor, x: Tensor) -> Tensor:
-    return grad * 0
+ABS = Definition(
+    "Abs",
+    inputs=["x"],
+    accepts=SIGNED,
+    kernel=np.absolute,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * sign(x)],
+)
 
 
-negative = unary("Neg", np.negative, lambda g, y, x: -g, SIGNED)
-abs_ = unary("Abs", np.absolute, lambda g, y, x: g * sign(x), SIGNED)
-sign: Callable[..., Tensor] = unary("Sign", np.sign, _flat, SIGNED)
-square = unary("Square", np.square, lambda g, y, x: g * (2 * x), NUMBERS)
-sqrt = unary("Sqrt", np.sqrt, lambda g, y, x: 0.5 * g / y)
-rsqrt = unary("Rsqrt", lambda x: 1 / np.sqrt(x), lambda g, y, x: -0.5 * g * y * y * y)
-reciprocal = unary("Reciprocal", np.reciprocal, lambda g, y, x: -g * y * y)
-exp = unary("Exp", np.exp, lambda g, y, x: g * y)
-log = unary("Log", np.log, lambda g, y, x: g / x)
-log1p = unary("Log1p", np.log1p, lambda g, y, x: g / (1 + x))
-sin = unary("Sin", np.sin, lambda g, y, x: g * cos(x))
-cos: Callable[..., Tensor] = unary("Cos", np.cos, lambda g, y, x: -g * sin(x))
-tan = unary("Tan", np.tan, lambda g, y, x: g * (1 + y * y))
-asin = unary("Asin", np.arcsin, lambda g, y, x: g * rsqrt(1 - x * x))
-acos = unary("Acos", np.arccos, lambda g, y, x: -g * rsqrt(1 - x * x))
-atan = unary("Atan", np.arctan, lambda g, y, x: g / (1 + x * x))
-floor = unary("Floor", np.floor)
-ceil = unary("Ceil", np.ceil)
-# Halves go to the even neighbour.
-round_ = unary("Round", lambda x: x if x.dtype.kind == "i" else np.rint(x), accepts=SIGNED)
+def abs_(x: Value, name: str | None = None) -> Tensor:
+    """`x` without its sign."""
+    return ABS(x, name=name)
 
-# Activation functions
 
-tanh = unary("Tanh", np.tanh, lambda g, y, x: g * (1 - y * y))
-sigmoid = unary("Sigmoid", _sigmoid, lambda g, y, x: g * y * (1 - y))
-softplus = unary("Softplus", lambda x: np.logaddexp(x, 0), lambda g, y, x: g * sigmoid(x))
-softsign = unary("Softsign", lambda x: x / (1 + abs(x)), lambda g, y, x: g / square(1 + abs(x)))
-relu = unary("Relu", lambda x: np.maximum(x, 0), lambda g, y, x: logic.select(x > 0, g, 0), NUMBERS)
-relu6 = unary(
+SIGN = Definition(
+    "Sign",
+    inputs=["x"],
+    accepts=SIGNED,
+    kernel=np.sign,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * 0],
+)
+
+
+def sign(x: Value, name: str | None = None) -> Tensor:
+    """-1, 0 or 1, by the sign of `x`."""
+    return SIGN(x, name=name)
+
+
+SQUARE = Definition(
+    "Square",
+    inputs=["x"],
+    accepts=NUMBERS,
+    kernel=np.square,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * (2 * x)],
+)
+
+
+def square(x: Value, name: str | None = None) -> Tensor:
+    """`x * x`."""
+    return SQUARE(x, name=name)
+
+
+SQRT = Definition(
+    "Sqrt",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.sqrt,
+    rule=like_first,
+    gradient=lambda grad, out, x: [0.5 * grad / out],
+)
+
+
+def sqrt(x: Value, name: str | None = None) -> Tensor:
+    """The square root."""
+    return SQRT(x, name=name)
+
+
+RSQRT = Definition(
+    "Rsqrt",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=lambda x: 1 / np.sqrt(x),
+    rule=like_first,
+    gradient=lambda grad, out, x: [-0.5 * grad * out * out * out],
+)
+
+
+def rsqrt(x: Value, name: str | None = None) -> Tensor:
+    """`1 / sqrt(x)`."""
+    return RSQRT(x, name=name)
+
+
+RECIPROCAL = Definition(
+    "Reciprocal",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.reciprocal,
+    rule=like_first,
+    gradient=lambda grad, out, x: [-grad * out * out],
+)
+
+
+def reciprocal(x: Value, name: str | None = None) -> Tensor:
+    """`1 / x`."""
+    return RECIPROCAL(x, name=name)
+
+
+EXP = Definition(
+    "Exp",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.exp,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * out],
+)
+
+
+def exp(x: Value, name: str | None = None) -> Tensor:
+    """e to the power of `x`."""
+    return EXP(x, name=name)
+
+
+LOG = Definition(
+    "Log",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.log,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad / x],
+)
+
+
+def log(x: Value, name: str | None = None) -> Tensor:
+    """The natural logarithm."""
+    return LOG(x, name=name)
+
+
+LOG1P = Definition(
+    "Log1p",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.log1p,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad / (1 + x)],
+)
+
+
+def log1p(x: Value, name: str | None = None) -> Tensor:
+    """`log(1 + x)`, exact also for a tiny `x`."""
+    return LOG1P(x, name=name)
+
+
+SIN = Definition(
+    "Sin",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.sin,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * cos(x)],
+)
+
+
+def sin(x: Value, name: str | None = None) -> Tensor:
+    """The sine of an angle in radians."""
+    return SIN(x, name=name)
+
+
+COS = Definition(
+    "Cos",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.cos,
+    rule=like_first,
+    gradient=lambda grad, out, x: [-grad * sin(x)],
+)
+
+
+def cos(x: Value, name: str | None = None) -> Tensor:
+    """The cosine of an angle in radians."""
+    return COS(x, name=name)
+
+
+TAN = Definition(
+    "Tan",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.tan,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * (1 + out * out)],
+)
+
+
+def tan(x: Value, name: str | None = None) -> Tensor:
+    """The tangent of an angle in radians."""
+    return TAN(x, name=name)
+
+
+ASIN = Definition(
+    "Asin",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.arcsin,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * rsqrt(1 - x * x)],
+)
+
+
+def asin(x: Value, name: str | None = None) -> Tensor:
+    """The angle whose sine is `x`."""
+    return ASIN(x, name=name)
+
+
+ACOS = Definition(
+    "Acos",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.arccos,
+    rule=like_first,
+    gradient=lambda grad, out, x: [-grad * rsqrt(1 - x * x)],
+)
+
+
+def acos(x: Value, name: str | None = None) -> Tensor:
+    """The angle whose cosine is `x`."""
+    return ACOS(x, name=name)
+
+
+ATAN = Definition(
+    "Atan",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.arctan,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad / (1 + x * x)],
+)
+
+
+def atan(x: Value, name: str | None = None) -> Tensor:
+    """The angle whose tangent is `x`."""
+    return ATAN(x, name=name)
+
+
+FLOOR = Definition("Floor", inputs=["x"], accepts=FLOATS, kernel=np.floor, rule=like_first)
+
+
+def floor(x: Value, name: str | None = None) -> Tensor:
+    """`x` rounded down."""
+    return FLOOR(x, name=name)
+
+
+CEIL = Definition("Ceil", inputs=["x"], accepts=FLOATS, kernel=np.ceil, rule=like_first)
+
+
+def ceil(x: Value, name: str | None = None) -> Tensor:
+    """`x` rounded up."""
+    return CEIL(x, name=name)
+
+
+ROUND = Definition(
+    "Round",
+    inputs=["x"],
+    accepts=SIGNED,
+    kernel=lambda x: x if x.dtype.kind == "i" else np.rint(x),
+    rule=like_first,
+)
+
+
+def round_(x: Value, name: str | None = None) -> Tensor:
+    """The nearest whole number. Halves go to the even neighbour."""
+    return ROUND(x, name=name)
+
+
+# Activation functions. TensorFlow calls the input of some `x`, and of others `features`.
+
+TANH = Definition(
+    "Tanh",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=np.tanh,
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * (1 - out * out)],
+)
+
+
+def tanh(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """The hyperbolic tangent, between -1 and 1."""
+    return TANH(x if features is None else features, name=name)
+
+
+# exp may overflow to inf, which gives the right answer, 0.
+SIGMOID = Definition(
+    "Sigmoid",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=lambda x: 1 / (1 + np.exp(-x)),
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * out * (1 - out)],
+)
+
+
+def sigmoid(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`1 / (1 + exp(-x))`, between 0 and 1."""
+    return SIGMOID(x if features is None else features, name=name)
+
+
+SOFTPLUS = Definition(
+    "Softplus",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=lambda x: np.logaddexp(x, 0),
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad * sigmoid(x)],
+)
+
+
+def softplus(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`log(1 + exp(x))`, a smooth `relu`."""
+    return SOFTPLUS(x if features is None else features, name=name)
+
+
+SOFTSIGN = Definition(
+    "Softsign",
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=lambda x: x / (1 + abs(x)),
+    rule=like_first,
+    gradient=lambda grad, out, x: [grad / square(1 + abs(x))],
+)
+
+
+def softsign(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`x / (1 + abs(x))`, between -1 and 1."""
+    return SOFTSIGN(x if features is None else features, name=name)
+
+
+RELU = Definition(
+    "Relu",
+    inputs=["x"],
+    accepts=NUMBERS,
+    kernel=lambda x: np.maximum(x, 0),
+    rule=like_first,
+    gradient=lambda grad, out, x: [logic.select(x > 0, grad, 0)],
+)
+
+
+def relu(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`x` where it is positive, and 0 elsewhere."""
+    return RELU(x if features is None else features, name=name)
+
+
+RELU6 = Definition(
     "Relu6",
-    lambda x: np.minimum(np.maximum(x, 0), 6),
-    lambda g, y, x: logic.select((x > 0) & (x < 6), g, 0),
-    NUMBERS,
+    inputs=["x"],
+    accepts=NUMBERS,
+    kernel=lambda x: np.minimum(np.maximum(x, 0), 6),
+    rule=like_first,
+    gradient=lambda grad, out, x: [logic.select((x > 0) & (x < 6), grad, 0)],
 )
-elu = unary(
+
+
+def relu6(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`x`, kept between 0 and 6."""
+    return RELU6(x if features is None else features, name=name)
+
+
+ELU = Definition(
     "Elu",
-    lambda x: np.where(x > 0, x, np.expm1(x)),
-    lambda g, y, x: logic.select(x > 0, g, g * (y + 1)),
+    inputs=["x"],
+    accepts=FLOATS,
+    kernel=lambda x: np.where(x > 0, x, np.expm1(x)),
+    rule=like_first,
+    gradient=lambda grad, out, x: [logic.select(x > 0, grad, grad * (out + 1))],
 )
+
+
+def elu(x: Value = None, name: str | None = None, *, features: Value = None) -> Tensor:
+    """`x` where it is positive, and `exp(x) - 1` elsewhere."""
+    return ELU(x if features is None else features, name=name)

@@ -6,13 +6,20 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, creation, joining, logic, reductions, shaping, static
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
-from minigraph.ops.definition import NUMBERS, Definition
+from minigraph.ops.definition import (
+    INTEGERS,
+    NUMBERS,
+    Definition,
+    Gradients,
+    Input,
+)
 from minigraph.ops.rules import Spec, like_second, require_rank, with_size
+from minigraph.ops.static import Integers
 
 
 def _in_range(indices: np.ndarray, size: int) -> np.ndarray:
@@ -41,16 +48,18 @@ def _gather_rule(x: Tensor, indices: Tensor, axis: int) -> Spec:
 
 GATHER: Definition = Definition(
     "GatherV2",
-    "params indices:int",
-    lambda x, indices, axis: x[_along(x, indices, axis)],
-    _gather_rule,
+    inputs=["params", Input("indices", INTEGERS)],
+    kernel=lambda x, indices, axis: x[_along(x, indices, axis)],
+    rule=_gather_rule,
     gradient=lambda grad, out, x, indices, axis: [GATHER_GRAD(grad, x, indices, axis=axis)],
 )
 GATHER_GRAD: Definition = Definition(
     "GatherGrad",
-    "grad like indices:int",
-    lambda grad, like, indices, axis: added_at(grad, like.shape, _along(like, indices, axis)),
-    like_second,
+    inputs=["grad", "like", Input("indices", INTEGERS)],
+    kernel=lambda grad, like, indices, axis: added_at(
+        grad, like.shape, _along(like, indices, axis)
+    ),
+    rule=like_second,
     gradient=lambda grad, out, x, like, indices, axis: [GATHER(grad, indices, axis=axis)],
 )
 
@@ -58,9 +67,9 @@ GATHER_GRAD: Definition = Definition(
 def gather(
     params: Value,
     indices: Value,
-    validate_indices: Any = None,
+    validate_indices: bool | None = None,
     name: str | None = None,
-    axis: Any = None,
+    axis: Integers | None = None,
 ) -> Tensor:
     """The slices of `params` at `indices` along `axis`."""
     return GATHER(params, indices, name=name, axis=static.integers(axis, "axis") or 0)
@@ -86,16 +95,16 @@ def _gather_nd_rule(x: Tensor, indices: Tensor) -> Spec:
 
 GATHER_ND: Definition = Definition(
     "GatherNd",
-    "params indices:int",
-    lambda x, indices: x[_coordinates(x, indices)],
-    _gather_nd_rule,
+    inputs=["params", Input("indices", INTEGERS)],
+    kernel=lambda x, indices: x[_coordinates(x, indices)],
+    rule=_gather_nd_rule,
     gradient=lambda grad, out, x, indices: [GATHER_ND_GRAD(grad, x, indices)],
 )
 GATHER_ND_GRAD: Definition = Definition(
     "GatherNdGrad",
-    "grad like indices:int",
-    lambda grad, like, indices: added_at(grad, like.shape, _coordinates(like, indices)),
-    like_second,
+    inputs=["grad", "like", Input("indices", INTEGERS)],
+    kernel=lambda grad, like, indices: added_at(grad, like.shape, _coordinates(like, indices)),
+    rule=like_second,
     gradient=lambda grad, out, x, like, indices: [GATHER_ND(grad, indices)],
 )
 
@@ -144,7 +153,7 @@ def _segment_sum_rule(data: Tensor, ids: Tensor, count: Tensor) -> Spec:
 
 def _segment_sum_gradient(
     grad: Tensor, out: Tensor, data: Tensor, ids: Tensor, count: Tensor
-) -> Any:
+) -> Gradients:
     # Put a row of zeros in front, for the dropped rows to pick.
     rows = joining.concat([creation.zeros_like(grad[:1]), grad], 0)
     return [gather(rows, arithmetic.maximum(ids + 1, 0))]
@@ -152,11 +161,11 @@ def _segment_sum_gradient(
 
 SEGMENT_SUM = Definition(
     "UnsortedSegmentSum",
-    "data segment_ids:int num_segments:int",
-    _segment_sum,
-    _segment_sum_rule,
-    NUMBERS,
-    _segment_sum_gradient,
+    inputs=["data", Input("segment_ids", INTEGERS), Input("num_segments", INTEGERS)],
+    accepts=NUMBERS,
+    kernel=_segment_sum,
+    rule=_segment_sum_rule,
+    gradient=_segment_sum_gradient,
 )
 
 
@@ -184,12 +193,19 @@ def _top_k_rule(x: Tensor, k: Tensor) -> list[Spec]:
     return [(x.dtype, dims), (dtypes.int32, dims)]
 
 
-def _top_k_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor, k: Tensor) -> Any:
+def _top_k_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor, k: Tensor) -> Gradients:
     places = creation.one_hot(outs[1], shaping.shape(x)[-1], dtype=x.dtype)
     return [reductions.reduce_sum(grads[0][..., None] * places, -2)]
 
 
-TOP_K = Definition("TopKV2", "input k:int", _top_k, _top_k_rule, NUMBERS, _top_k_gradient)
+TOP_K = Definition(
+    "TopKV2",
+    inputs=["input", Input("k", INTEGERS)],
+    accepts=NUMBERS,
+    kernel=_top_k,
+    rule=_top_k_rule,
+    gradient=_top_k_gradient,
+)
 TopKV2 = namedtuple("TopKV2", "values indices")
 
 
@@ -211,10 +227,15 @@ def _unique_rule(x: Tensor, dtype: DType) -> list[Spec]:
     return [(x.dtype, (None,)), (dtype, x.dims)]
 
 
-UNIQUE = Definition("Unique", "x", _unique, _unique_rule)
+UNIQUE = Definition(
+    "Unique",
+    inputs=["x"],
+    kernel=_unique,
+    rule=_unique_rule,
+)
 Unique = namedtuple("Unique", "y idx")
 
 
-def unique(x: Value, out_idx: Any = dtypes.int32, name: str | None = None) -> Unique:
+def unique(x: Value, out_idx: DTypeLike = dtypes.int32, name: str | None = None) -> Unique:
     """The distinct elements in order of appearance, and for each element its place among them."""
     return Unique(*UNIQUE(x, name=name, dtype=as_dtype(out_idx)))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigraph.core import dtypes
+from minigraph.core.dtypes import DTypeLike
 from minigraph.core.tensor import Tensor
 from minigraph.ops import creation, random
 
@@ -15,32 +16,38 @@ def _initializer(make: Callable[[Any, Any], Tensor], default: Any) -> Initialize
     return lambda shape, dtype=None, partition_info=None: make(shape, dtype or default)
 
 
-def zeros_initializer(dtype: Any = dtypes.float32) -> Initializer:
+def zeros_initializer(dtype: DTypeLike = dtypes.float32) -> Initializer:
     return _initializer(creation.zeros, dtype)
 
 
-def ones_initializer(dtype: Any = dtypes.float32) -> Initializer:
+def ones_initializer(dtype: DTypeLike = dtypes.float32) -> Initializer:
     return _initializer(creation.ones, dtype)
 
 
-def constant_initializer(value: Any = 0, dtype: Any = dtypes.float32) -> Initializer:
+def constant_initializer(value: Any = 0, dtype: DTypeLike = dtypes.float32) -> Initializer:
     return _initializer(lambda shape, dtype: creation.constant(value, dtype, shape), dtype)
 
 
 def _drawing(
-    draw: Callable[..., Tensor], a: Any, b: Any, seed: int | None, dtype: Any
+    draw: Callable[..., Tensor], a: Any, b: Any, seed: int | None, dtype: DTypeLike
 ) -> Initializer:
     return _initializer(lambda shape, dtype: draw(shape, a, b, dtype, seed), dtype)
 
 
 def random_normal_initializer(
-    mean: float = 0.0, stddev: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32
+    mean: float = 0.0,
+    stddev: float = 1.0,
+    seed: int | None = None,
+    dtype: DTypeLike = dtypes.float32,
 ) -> Initializer:
     return _drawing(random.random_normal, mean, stddev, seed, dtype)
 
 
 def truncated_normal_initializer(
-    mean: float = 0.0, stddev: float = 1.0, seed: int | None = None, dtype: Any = dtypes.float32
+    mean: float = 0.0,
+    stddev: float = 1.0,
+    seed: int | None = None,
+    dtype: DTypeLike = dtypes.float32,
 ) -> Initializer:
     return _drawing(random.truncated_normal, mean, stddev, seed, dtype)
 
@@ -49,15 +56,17 @@ def random_uniform_initializer(
     minval: float = 0,
     maxval: float | None = None,
     seed: int | None = None,
-    dtype: Any = dtypes.float32,
+    dtype: DTypeLike = dtypes.float32,
 ) -> Initializer:
     return _drawing(random.random_uniform, minval, maxval, seed, dtype)
 
 
-def glorot_uniform_initializer(seed: int | None = None, dtype: Any = dtypes.float32) -> Initializer:
+def glorot_uniform_initializer(
+    seed: int | None = None, dtype: DTypeLike = dtypes.float32
+) -> Initializer:
     """Uniform values, scaled so that a layer neither amplifies nor damps its signal."""
 
-    def make(shape: Any, dtype: Any) -> Tensor:
+    def make(shape: Any, dtype: DTypeLike) -> Tensor:
         sizes = [int(size) for size in shape] or [1]
         fan_in_and_out = sum((sizes * 2)[-2:]) * math.prod(sizes[:-2])
         limit = math.sqrt(6 / max(fan_in_and_out, 2))

@@ -10,8 +10,9 @@ from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.ops import creation, static
 from minigraph.ops.convert import Value, convert_to_tensor, operands_in
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import INTEGERS, Definition, Input
 from minigraph.ops.rules import Spec, axis_in, like_second, require_rank, with_size
+from minigraph.ops.static import Integers
 
 
 def or_zeros(grads: Sequence[Tensor | None], outputs: Sequence[Tensor]) -> list[Tensor]:
@@ -35,21 +36,21 @@ def _cut(x: np.ndarray, sizes: Sequence[int], axis: int) -> list[np.ndarray]:
 
 CONCAT = Definition(
     "ConcatV2",
-    "values*",
-    lambda *parts, axis: np.concatenate(parts, axis),
-    _concat_rule,
+    inputs=[Input("values", repeated=True)],
+    kernel=lambda *parts, axis: np.concatenate(parts, axis),
+    rule=_concat_rule,
     gradient=lambda grad, out, *parts, axis: SPLIT_LIKE(grad, *parts, axis=axis),
 )
 SPLIT_LIKE: Definition = Definition(
     "SplitLike",
-    "grad like*",
-    lambda x, *parts, axis: _cut(x, [part.shape[axis] for part in parts], axis),
-    lambda x, *parts, axis: [(x.dtype, part.dims) for part in parts],
+    inputs=["grad", Input("like", repeated=True)],
+    kernel=lambda x, *parts, axis: _cut(x, [part.shape[axis] for part in parts], axis),
+    rule=lambda x, *parts, axis: [(x.dtype, part.dims) for part in parts],
     gradient=lambda grads, outs, *_, axis: [concat(or_zeros(grads, outs), axis)],
 )
 
 
-def concat(values: Any, axis: Any, name: str | None = "concat") -> Tensor:
+def concat(values: Any, axis: Integers, name: str | None = "concat") -> Tensor:
     """Join tensors along an axis that they have."""
     if isinstance(values, int):
         raise ValueError("tf.concat takes the tensors first and the axis second.")
@@ -69,9 +70,9 @@ def _stack_rule(*parts: Tensor, axis: int) -> Spec:
 
 PACK = Definition(
     "Pack",
-    "values*",
-    lambda *parts, axis: np.stack(parts, axis),
-    _stack_rule,
+    inputs=[Input("values", repeated=True)],
+    kernel=lambda *parts, axis: np.stack(parts, axis),
+    rule=_stack_rule,
     gradient=lambda grad, out, *parts, axis: unstack(grad, len(parts), axis),
 )
 
@@ -99,9 +100,9 @@ def _unstack_rule(x: Tensor, num: int, axis: int) -> list[Spec]:
 
 UNPACK = Definition(
     "Unpack",
-    "value",
-    _unstack,
-    _unstack_rule,
+    inputs=["value"],
+    kernel=_unstack,
+    rule=_unstack_rule,
     gradient=lambda grads, outs, x, num, axis: [stack(or_zeros(grads, outs), axis)],
 )
 
@@ -139,18 +140,18 @@ def _split_rule(x: Tensor, parts: Any, axis: int) -> list[Spec]:
 
 SPLIT = Definition(
     "Split",
-    "value",
-    lambda x, parts, axis: _cut(x, _split_sizes(x.shape[axis], parts), axis),
-    _split_rule,
+    inputs=["value"],
+    kernel=lambda x, parts, axis: _cut(x, _split_sizes(x.shape[axis], parts), axis),
+    rule=_split_rule,
     gradient=lambda grads, outs, x, parts, axis: [concat(or_zeros(grads, outs), axis)],
 )
 
 
 def split(
     value: Value,
-    num_or_size_splits: Any,
-    axis: Any = 0,
-    num: Any = None,
+    num_or_size_splits: Integers,
+    axis: Integers = 0,
+    num: int | None = None,
     name: str | None = "split",
 ) -> list[Tensor]:
     """Cut `value` along `axis` into a number of equal parts, or into parts of given sizes."""
@@ -180,19 +181,19 @@ def _sum_tiles(grad: np.ndarray, like: np.ndarray, multiples: np.ndarray) -> np.
 
 TILE = Definition(
     "Tile",
-    "input multiples:int",
-    _tile,
-    _tile_rule,
+    inputs=["input", Input("multiples", INTEGERS)],
+    kernel=_tile,
+    rule=_tile_rule,
     gradient=lambda grad, out, x, multiples: [TILE_GRAD(grad, x, multiples)],
 )
 TILE_GRAD: Definition = Definition(
     "TileGrad",
-    "grad like multiples:int",
-    _sum_tiles,
-    like_second,
+    inputs=["grad", "like", Input("multiples", INTEGERS)],
+    kernel=_sum_tiles,
+    rule=like_second,
     gradient=lambda grad, out, x, like, multiples: [tile(grad, multiples)],
 )
 
 
-def tile(input: Value, multiples: Any, name: str | None = None) -> Tensor:
+def tile(input: Value, multiples: Integers, name: str | None = None) -> Tensor:
     return TILE(input, static.sizes(multiples), name=name)

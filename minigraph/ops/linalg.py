@@ -6,13 +6,18 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.shapes import merge
-from minigraph.core.tensor import Tensor, builders
+from minigraph.core.tensor import Tensor
 from minigraph.ops import creation, joining, logic, reductions, shaping, static
 from minigraph.ops.broadcasting import sum_like
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope, operands_in, shared_dtype
-from minigraph.ops.definition import FLOATS, SIGNED, Definition
+from minigraph.ops.definition import (
+    FLOATS,
+    SIGNED,
+    Definition,
+    Gradients,
+)
 from minigraph.ops.rules import Spec, broadcast_dims, require_rank
 
 
@@ -39,7 +44,7 @@ def _matmul_rule(a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool) -> 
 
 def _matmul_gradient(
     grad: Tensor, out: Tensor, a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool
-) -> Any:
+) -> Gradients:
     for_a = (
         matmul(b, grad, transpose_b, True)
         if transpose_a
@@ -55,7 +60,15 @@ def _matmul_gradient(
     return sum_like(for_a, a), sum_like(for_b, b)
 
 
-MATMUL = Definition("MatMul", "a b", _matmul, _matmul_rule, SIGNED, _matmul_gradient, fresh=True)
+MATMUL = Definition(
+    "MatMul",
+    inputs=["a", "b"],
+    accepts=SIGNED,
+    kernel=_matmul,
+    rule=_matmul_rule,
+    gradient=_matmul_gradient,
+    fresh=True,
+)
 
 
 def matmul(
@@ -68,9 +81,6 @@ def matmul(
 ) -> Tensor:
     """The matrix product. Unlike NumPy's, it takes no vectors."""
     return MATMUL(a, b, name=name, transpose_a=transpose_a, transpose_b=transpose_b)
-
-
-builders["MatMul"] = matmul
 
 
 def tensordot(a: Value, b: Value, axes: Any, name: str | None = None) -> Tensor:
@@ -99,7 +109,7 @@ def _as_matrix(x: Tensor, summed: Any) -> tuple[Tensor, list[Any]]:
     return matrix, [sizes[axis] for axis in free]
 
 
-def _square(x: Tensor, *_: Any) -> Spec:
+def _square(x: Tensor, *_: object) -> Spec:
     require_rank(x, 2)
     if x.dims is None:
         return x.dtype, None
@@ -136,31 +146,39 @@ def _diag_rule(x: Tensor) -> Spec:
 
 
 SWAP: Definition = Definition(
-    "MatrixTranspose", "a", np.matrix_transpose, _swap_rule, None, lambda g, out, x: [SWAP(g)]
+    "MatrixTranspose",
+    inputs=["a"],
+    kernel=np.matrix_transpose,
+    rule=_swap_rule,
+    gradient=lambda grad, out, x: [SWAP(grad)],
 )
 DIAG: Definition = Definition(
     "MatrixDiag",
-    "diagonal",
-    lambda x: _on_diagonal(x, x.shape + x.shape[-1:]),
-    _diag_rule,
+    inputs=["diagonal"],
+    kernel=lambda x: _on_diagonal(x, x.shape + x.shape[-1:]),
+    rule=_diag_rule,
     gradient=lambda grad, out, x: [DIAG_PART(grad)],
 )
 DIAG_PART: Definition = Definition(
     "MatrixDiagPart",
-    "input",
-    np.linalg.diagonal,
-    _diag_part_rule,
+    inputs=["input"],
+    kernel=np.linalg.diagonal,
+    rule=_diag_part_rule,
     gradient=lambda grad, out, x: [DIAG_LIKE(grad, x)],
 )
 DIAG_LIKE: Definition = Definition(
     "MatrixDiagLike",
-    "grad like",
-    lambda grad, like: _on_diagonal(grad, like.shape),
-    lambda grad, like: (grad.dtype, like.dims),
+    inputs=["grad", "like"],
+    kernel=lambda grad, like: _on_diagonal(grad, like.shape),
+    rule=lambda grad, like: (grad.dtype, like.dims),
     gradient=lambda grad, out, x, like: [DIAG_PART(grad)],
 )
 LOWER: Definition = Definition(
-    "LowerTriangle", "x", np.tril, _square, None, lambda g, out, x: [LOWER(g)]
+    "LowerTriangle",
+    inputs=["x"],
+    kernel=np.tril,
+    rule=_square,
+    gradient=lambda grad, out, x: [LOWER(grad)],
 )
 
 
@@ -180,7 +198,10 @@ def diag(diagonal: Value, name: str | None = None) -> Tensor:
 
 
 def eye(
-    num_rows: Value, num_columns: Value = None, dtype: Any = dtypes.float32, name: str | None = None
+    num_rows: Value,
+    num_columns: Value = None,
+    dtype: DTypeLike = dtypes.float32,
+    name: str | None = None,
 ) -> Tensor:
     if operands_in(num_rows) and num_columns is None:
         return diag(creation.ones([num_rows], dtype), name=name or "eye")
@@ -198,19 +219,19 @@ def trace(x: Value, name: str | None = None) -> Tensor:
 
 INVERSE: Definition = Definition(
     "MatrixInverse",
-    "input",
-    np.linalg.inv,
-    _square,
-    FLOATS,
-    lambda grad, out, x: [-(SWAP(out) @ grad @ SWAP(out))],
+    inputs=["input"],
+    accepts=FLOATS,
+    kernel=np.linalg.inv,
+    rule=_square,
+    gradient=lambda grad, out, x: [-(SWAP(out) @ grad @ SWAP(out))],
 )
 DETERMINANT = Definition(
     "MatrixDeterminant",
-    "input",
-    np.linalg.det,
-    lambda x: _without_last(2, x),
-    FLOATS,
-    lambda grad, out, x: [(grad * out)[..., None, None] * SWAP(INVERSE(x))],
+    inputs=["input"],
+    accepts=FLOATS,
+    kernel=np.linalg.det,
+    rule=lambda x: _without_last(2, x),
+    gradient=lambda grad, out, x: [(grad * out)[..., None, None] * SWAP(INVERSE(x))],
 )
 
 
@@ -222,7 +243,7 @@ def matrix_determinant(input: Value, name: str | None = None) -> Tensor:
     return DETERMINANT(input, name=name)
 
 
-def _solve_gradient(grad: Tensor, out: Tensor, matrix: Tensor, rhs: Tensor) -> Any:
+def _solve_gradient(grad: Tensor, out: Tensor, matrix: Tensor, rhs: Tensor) -> Gradients:
     for_rhs = SOLVE(SWAP(matrix), grad)
     return -matmul(for_rhs, out, transpose_b=True), for_rhs
 
@@ -233,7 +254,12 @@ def _solve_rule(matrix: Tensor, rhs: Tensor) -> Spec:
 
 
 SOLVE: Definition = Definition(
-    "MatrixSolve", "matrix rhs", np.linalg.solve, _solve_rule, FLOATS, _solve_gradient
+    "MatrixSolve",
+    inputs=["matrix", "rhs"],
+    accepts=FLOATS,
+    kernel=np.linalg.solve,
+    rule=_solve_rule,
+    gradient=_solve_gradient,
 )
 
 
@@ -248,13 +274,20 @@ def _lower_with_half_diagonal(x: Tensor) -> Tensor:
     return LOWER(x) - 0.5 * DIAG(DIAG_PART(x))
 
 
-def _cholesky_gradient(grad: Tensor, lower: Tensor, x: Tensor) -> Any:
+def _cholesky_gradient(grad: Tensor, lower: Tensor, x: Tensor) -> Gradients:
     inverse = INVERSE(lower)
     result = SWAP(inverse) @ _lower_with_half_diagonal(SWAP(lower) @ grad) @ inverse
     return [0.5 * (result + SWAP(result))]
 
 
-CHOLESKY = Definition("Cholesky", "input", np.linalg.cholesky, _square, FLOATS, _cholesky_gradient)
+CHOLESKY = Definition(
+    "Cholesky",
+    inputs=["input"],
+    accepts=FLOATS,
+    kernel=np.linalg.cholesky,
+    rule=_square,
+    gradient=_cholesky_gradient,
+)
 
 
 def cholesky(input: Value, name: str | None = None) -> Tensor:
@@ -262,7 +295,7 @@ def cholesky(input: Value, name: str | None = None) -> Tensor:
     return CHOLESKY(input, name=name)
 
 
-def _eigh_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor) -> Any:
+def _eigh_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor) -> Gradients:
     (for_values, for_vectors), (values, vectors) = joining.or_zeros(grads, outs), outs
     gaps = values[..., None, :] - values[..., None]
     turning = gaps / logic.select(logic.equal(gaps, 0), 1, gaps * gaps)  # 1 / gaps, or 0
@@ -273,11 +306,11 @@ def _eigh_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor) -> Any:
 
 EIGH = Definition(
     "SelfAdjointEigV2",
-    "input",
-    lambda x: list(np.linalg.eigh(x)),
-    lambda x: [_without_last(1, x), _square(x)],
-    FLOATS,
-    _eigh_gradient,
+    inputs=["input"],
+    accepts=FLOATS,
+    kernel=lambda x: list(np.linalg.eigh(x)),
+    rule=lambda x: [_without_last(1, x), _square(x)],
+    gradient=_eigh_gradient,
 )
 
 
@@ -301,11 +334,11 @@ def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 CROSS = Definition(
     "Cross",
-    "a b",
-    _cross,
-    _cross_rule,
-    SIGNED,
-    lambda g, out, a, b: (cross(b, g), cross(g, a)),
+    inputs=["a", "b"],
+    accepts=SIGNED,
+    kernel=_cross,
+    rule=_cross_rule,
+    gradient=lambda grad, out, a, b: (cross(b, grad), cross(grad, a)),
 )
 
 

@@ -1,7 +1,5 @@
 """Python and NumPy values as arrays, by TensorFlow's rules instead of NumPy's."""
 
-from typing import Any
-
 import numpy as np
 
 from minigraph.core import dtypes
@@ -11,7 +9,7 @@ from minigraph.core.values import as_strings
 NO_CONVERSION = "Dtypes are never converted by themselves: use tf.cast."
 
 
-def to_array(value: Any, dtype: DType | None = None) -> np.ndarray:
+def to_array(value: object, dtype: DType | None = None) -> np.ndarray:
     """A new array holding `value`. Python numbers get 32 bits and NumPy values keep their own."""
     if dtype and (type(value) is float or type(value) is int) and dtype.is_floating:
         return np.array(value, dtype.numpy)
@@ -30,9 +28,11 @@ def to_array(value: Any, dtype: DType | None = None) -> np.ndarray:
     return array.astype(dtype.numpy)
 
 
-def _rectangular(value: Any) -> np.ndarray:
+def _rectangular(value: object) -> np.ndarray:
     try:
         array = np.asarray(value)
+    except UnicodeError:  # NumPy cannot make one kind of string from bytes and non-ASCII text
+        array = np.asarray(value, object)
     except ValueError:
         problem = "Can't convert non-rectangular Python sequence to Tensor."
         raise ValueError(f"{problem} Give all rows the same length.") from None
@@ -46,7 +46,7 @@ def _rectangular(value: Any) -> np.ndarray:
     return array
 
 
-def _is_numpy(value: Any) -> bool:
+def _is_numpy(value: object) -> bool:
     while isinstance(value, list | tuple) and value:
         value = value[0]
         if isinstance(value, np.generic):
@@ -60,13 +60,13 @@ def _default_dtype(array: np.ndarray) -> DType:
     return dtypes.float32 if array.dtype.kind == "f" else as_dtype(array.dtype)
 
 
-def _wrong_kind(value: Any, dtype: DType) -> TypeError:
+def _wrong_kind(value: object, dtype: DType) -> TypeError:
     return TypeError(
         f"Expected {dtype.name}, but got {_short(value)} of type '{type(value).__name__}'."
         f"\n  {NO_CONVERSION}"
     )
 
 
-def _short(value: Any) -> str:
+def _short(value: object) -> str:
     text = repr(value)
-    return text if len(text) < 60 else text[:57] + "..."
+    return text if len(text) < 60 else text[:58] + "…"

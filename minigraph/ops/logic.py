@@ -1,68 +1,159 @@
 """Comparisons, logic, and choosing elements by a condition."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.shapes import merge
-from minigraph.core.tensor import Tensor, builders
+from minigraph.core.errors import ShapeError
+from minigraph.core.shapes import compatible, merge
+from minigraph.core.tensor import Tensor
 from minigraph.ops import creation
 from minigraph.ops.broadcasting import sum_like
-from minigraph.ops.convert import Value, shared_dtype
-from minigraph.ops.definition import BOOLS, FLOATS, INTEGERS, NUMBERS, Definition
+from minigraph.ops.convert import Value
+from minigraph.ops.definition import BOOLS, FLOATS, INTEGERS, NUMBERS, Definition, Gradients, Input
 from minigraph.ops.rules import Spec, broadcast, broadcast_dims, comparison, like_first
 
-
-def _compare(op_type: str, kernel: Any, accepts: Any = None) -> Callable[..., Tensor]:
-    definition = Definition(op_type, "x y", kernel, comparison, accepts)
-    return lambda x, y, name=None: definition(x, y, name=name)
+EQUAL = Definition("Equal", inputs=["x", "y"], kernel=np.equal, rule=comparison)
 
 
-def _test(op_type: str, kernel: Any, accepts: Any) -> Callable[..., Tensor]:
-    definition = Definition(op_type, "x", kernel, lambda x: (dtypes.bool_, x.dims), accepts)
-    return lambda x, name=None: definition(x, name=name)
+def equal(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """For each pair of elements, is `x` equal to `y`?"""
+    return EQUAL(x, y, name=name)
 
 
-equal = _compare("Equal", np.equal)
-not_equal = _compare("NotEqual", np.not_equal)
-less = _compare("Less", np.less, NUMBERS)
-less_equal = _compare("LessEqual", np.less_equal, NUMBERS)
-greater = _compare("Greater", np.greater, NUMBERS)
-greater_equal = _compare("GreaterEqual", np.greater_equal, NUMBERS)
-logical_and = _compare("LogicalAnd", np.logical_and, BOOLS)
-logical_or = _compare("LogicalOr", np.logical_or, BOOLS)
-logical_xor = _compare("LogicalXor", np.logical_xor, BOOLS)
-logical_not = _test("LogicalNot", np.logical_not, BOOLS)
-is_finite = _test("IsFinite", np.isfinite, FLOATS)
-is_inf = _test("IsInf", np.isinf, FLOATS)
-is_nan = _test("IsNan", np.isnan, FLOATS)
+NOT_EQUAL = Definition("NotEqual", inputs=["x", "y"], kernel=np.not_equal, rule=comparison)
 
 
-def _logical_or_bitwise(op_type: str, bitwise_type: str, inputs: str, kernel: Any) -> None:
-    """`&`, `|`, `^` and `~` are logic on booleans, and work bit by bit on integers."""
-    logical = builders[op_type]
-    rule = broadcast if " " in inputs else like_first
-    bitwise = Definition(bitwise_type, inputs, kernel, rule, INTEGERS)
-
-    def operator(*operands: Value, name: str) -> Tensor:
-        dtype: Any = shared_dtype(operands)
-        return (bitwise if dtype.is_integer else logical)(*operands, name=name)
-
-    builders[op_type] = operator
+def not_equal(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """For each pair of elements, does `x` differ from `y`?"""
+    return NOT_EQUAL(x, y, name=name)
 
 
-_logical_or_bitwise("LogicalAnd", "BitwiseAnd", "x y", np.bitwise_and)
-_logical_or_bitwise("LogicalOr", "BitwiseOr", "x y", np.bitwise_or)
-_logical_or_bitwise("LogicalXor", "BitwiseXor", "x y", np.bitwise_xor)
-_logical_or_bitwise("LogicalNot", "Invert", "x", np.invert)
+LESS = Definition("Less", inputs=["x", "y"], accepts=NUMBERS, kernel=np.less, rule=comparison)
+
+
+def less(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x < y`."""
+    return LESS(x, y, name=name)
+
+
+LESS_EQUAL = Definition(
+    "LessEqual", inputs=["x", "y"], accepts=NUMBERS, kernel=np.less_equal, rule=comparison
+)
+
+
+def less_equal(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x <= y`."""
+    return LESS_EQUAL(x, y, name=name)
+
+
+GREATER = Definition(
+    "Greater", inputs=["x", "y"], accepts=NUMBERS, kernel=np.greater, rule=comparison
+)
+
+
+def greater(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x > y`."""
+    return GREATER(x, y, name=name)
+
+
+GREATER_EQUAL = Definition(
+    "GreaterEqual", inputs=["x", "y"], accepts=NUMBERS, kernel=np.greater_equal, rule=comparison
+)
+
+
+def greater_equal(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x >= y`."""
+    return GREATER_EQUAL(x, y, name=name)
+
+
+LOGICAL_AND = Definition(
+    "LogicalAnd", inputs=["x", "y"], accepts=BOOLS, kernel=np.logical_and, rule=comparison
+)
+
+
+def logical_and(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x & y`: are both true?"""
+    return LOGICAL_AND(x, y, name=name)
+
+
+LOGICAL_OR = Definition(
+    "LogicalOr", inputs=["x", "y"], accepts=BOOLS, kernel=np.logical_or, rule=comparison
+)
+
+
+def logical_or(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x | y`: is at least one true?"""
+    return LOGICAL_OR(x, y, name=name)
+
+
+LOGICAL_XOR = Definition(
+    "LogicalXor", inputs=["x", "y"], accepts=BOOLS, kernel=np.logical_xor, rule=comparison
+)
+
+
+def logical_xor(x: Value, y: Value, name: str | None = None) -> Tensor:
+    """`x ^ y`: is exactly one true?"""
+    return LOGICAL_XOR(x, y, name=name)
+
+
+def _one_flag_each(x: Tensor) -> Spec:
+    return dtypes.bool_, x.dims
+
+
+LOGICAL_NOT = Definition(
+    "LogicalNot", inputs=["x"], accepts=BOOLS, kernel=np.logical_not, rule=_one_flag_each
+)
+
+
+def logical_not(x: Value, name: str | None = None) -> Tensor:
+    """`~x`: true where `x` is false."""
+    return LOGICAL_NOT(x, name=name)
+
+
+IS_FINITE = Definition(
+    "IsFinite", inputs=["x"], accepts=FLOATS, kernel=np.isfinite, rule=_one_flag_each
+)
+
+
+def is_finite(x: Value, name: str | None = None) -> Tensor:
+    """True where `x` is neither infinite nor nan."""
+    return IS_FINITE(x, name=name)
+
+
+IS_INF = Definition("IsInf", inputs=["x"], accepts=FLOATS, kernel=np.isinf, rule=_one_flag_each)
+
+
+def is_inf(x: Value, name: str | None = None) -> Tensor:
+    """True where `x` is infinite."""
+    return IS_INF(x, name=name)
+
+
+IS_NAN = Definition("IsNan", inputs=["x"], accepts=FLOATS, kernel=np.isnan, rule=_one_flag_each)
+
+
+def is_nan(x: Value, name: str | None = None) -> Tensor:
+    """True where `x` is not a number."""
+    return IS_NAN(x, name=name)
+
+
+# What `&`, `|`, `^` and `~` do to integers.
+BITWISE_AND = Definition(
+    "BitwiseAnd", inputs=["x", "y"], accepts=INTEGERS, kernel=np.bitwise_and, rule=broadcast
+)
+BITWISE_OR = Definition(
+    "BitwiseOr", inputs=["x", "y"], accepts=INTEGERS, kernel=np.bitwise_or, rule=broadcast
+)
+BITWISE_XOR = Definition(
+    "BitwiseXor", inputs=["x", "y"], accepts=INTEGERS, kernel=np.bitwise_xor, rule=broadcast
+)
+INVERT = Definition("Invert", inputs=["x"], accepts=INTEGERS, kernel=np.invert, rule=like_first)
+
 
 select: Definition = Definition(
     "SelectV2",
-    "condition:bool t e",
-    np.where,
-    lambda condition, x, y: (
+    inputs=[Input("condition", BOOLS), "t", "e"],
+    kernel=np.where,
+    rule=lambda condition, x, y: (
         x.dtype,
         broadcast_dims(condition.dims, broadcast_dims(x.dims, y.dims)),
     ),
@@ -74,39 +165,53 @@ select: Definition = Definition(
 )
 
 
+_NO_BROADCASTING = (
+    "Version 1's tf.where does not broadcast. Use tf.where_v2, or give both choices one shape, "
+    "as in tf.where(condition, x, tf.zeros_like(x))."
+)
+
+
 def _select_rows(condition: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     if x.shape != y.shape or condition.shape not in ((), x.shape[:1], x.shape):
-        raise ValueError("Inputs to operation Select must have the same size and shape")
+        raise ShapeError(
+            "Inputs to operation Select must have the same size and shape", _NO_BROADCASTING
+        )
     return np.where(condition.reshape(condition.shape + (1,) * (x.ndim - condition.ndim)), x, y)
 
 
 def _select_rows_rule(condition: Tensor, x: Tensor, y: Tensor) -> Spec:
+    if not compatible(x.dims, y.dims):
+        raise ShapeError(f"Shapes {x.shape} and {y.shape} are incompatible", _NO_BROADCASTING)
     dims = merge(x.dims, y.dims)
     if condition.dims is None or condition.dims == ():
         return x.dtype, dims
-    if len(condition.dims) > 1 or (dims is not None and len(dims) <= 1):
-        return x.dtype, merge(dims, condition.dims)
-    if dims is not None:
-        merge(dims[:1], condition.dims)
-    return x.dtype, dims
+    chooses_rows = len(condition.dims) == 1 and (dims is None or len(dims) > 1)
+    covered = dims[:1] if chooses_rows and dims else dims
+    if not compatible(covered, condition.dims):
+        raise ShapeError(f"Shapes {dims} and {condition.shape} are incompatible", _NO_BROADCASTING)
+    return x.dtype, dims if chooses_rows else merge(dims, condition.dims)
 
 
 def _select_rows_gradient(
     grad: Tensor, out: Tensor, condition: Tensor, x: Tensor, y: Tensor
-) -> Any:
+) -> Gradients:
     zeros = creation.zeros_like(grad)
     return None, SELECT_ROWS(condition, grad, zeros), SELECT_ROWS(condition, zeros, grad)
 
 
 SELECT_ROWS: Definition = Definition(
-    "Select", "condition:bool t e", _select_rows, _select_rows_rule, gradient=_select_rows_gradient
+    "Select",
+    inputs=[Input("condition", BOOLS), "t", "e"],
+    kernel=_select_rows,
+    rule=_select_rows_rule,
+    gradient=_select_rows_gradient,
 )
 POSITIONS = Definition(
     "Where",
-    "input",
-    lambda x: np.argwhere(x).astype(np.int64),
-    lambda x: (dtypes.int64, (None, None if x.dims is None else len(x.dims))),
-    (*NUMBERS, dtypes.bool_),
+    inputs=["input"],
+    accepts=(*NUMBERS, dtypes.bool_),
+    kernel=lambda x: np.argwhere(x).astype(np.int64),
+    rule=lambda x: (dtypes.int64, (None, None if x.dims is None else len(x.dims))),
 )
 
 

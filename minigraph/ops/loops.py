@@ -1,13 +1,13 @@
 """Loops inside the graph. The body is built once, and one node runs it as often as needed."""
 
-import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
+from minigraph.core.dtypes import DTypeLike
 from minigraph.core.errors import explain
 from minigraph.core.graph import get_default_graph
 from minigraph.core.operation import Body
@@ -21,14 +21,21 @@ from minigraph.ops.rules import Spec, require_rank
 from minigraph.support import nest
 
 
-def _no_gradient(*_: Any, bodies: tuple[Body, ...], **__: Any) -> None:
+def _no_gradient(*_: object, bodies: tuple[Body, ...], **__: object) -> NoReturn:
     problem = "minigraph has no gradients through while_loop, map_fn or scan (TensorFlow has)."
     advice = "Vectorise the loop, unroll it with a Python `for`, or wrap it in tf.stop_gradient."
     raise NotImplementedError(explain(problem, bodies[0].owner, advice))
 
 
 def _loop(op_type: str, kernel: Callable[..., Any], rule: Callable[..., Any]) -> Definition:
-    return Definition(op_type, "", kernel, rule, gradient=_no_gradient, new_state=Runner)
+    return Definition(
+        op_type,
+        inputs=[],
+        kernel=kernel,
+        rule=rule,
+        gradient=_no_gradient,
+        new_state=Runner,
+    )
 
 
 def _while(
@@ -94,8 +101,30 @@ def while_loop(
     return result[0] if len(result) == 1 and not return_same_structure else result
 
 
-# In TensorFlow 2 the result always has the structure of `loop_vars`.
-while_loop_v2 = functools.partial(while_loop, return_same_structure=True)
+def while_loop_v2(
+    cond: Callable[..., Any],
+    body: Callable[..., Any],
+    loop_vars: Any,
+    shape_invariants: Any = None,
+    parallel_iterations: int = 10,
+    back_prop: bool = True,
+    swap_memory: bool = False,
+    name: str | None = None,
+    maximum_iterations: Value = None,
+    return_same_structure: bool = True,
+) -> Any:
+    """As `while_loop`, but the result has the structure of `loop_vars` even for one variable."""
+    hints = parallel_iterations, back_prop, swap_memory
+    return while_loop(
+        cond,
+        body,
+        loop_vars,
+        shape_invariants,
+        *hints,
+        name,
+        maximum_iterations,
+        return_same_structure,
+    )
 
 
 def _build_while(
@@ -192,7 +221,7 @@ def for_each_row(
 def map_fn(
     fn: Callable[[Any], Any],
     elems: Any,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     parallel_iterations: int | None = None,
     back_prop: bool = True,
     swap_memory: bool = False,

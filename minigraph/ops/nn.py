@@ -8,9 +8,10 @@ from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, creation, elementwise, linalg, logic, random, shaping
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope, operands_in
-from minigraph.ops.definition import FLOATS, Definition
+from minigraph.ops.definition import FLOATS, INTEGERS, Definition, Gradients, Input
 from minigraph.ops.reductions import count_nonzero, reduce_all, reduce_any, reduce_mean, reduce_sum
 from minigraph.ops.rules import Spec, broadcast_dims, like_first, require_rank, with_size
+from minigraph.ops.static import Integers
 
 
 def _log_softmax(logits: np.ndarray, axis: int) -> np.ndarray:
@@ -30,19 +31,21 @@ def _softmax_rule(logits: Tensor, axis: int) -> Spec:
 
 SOFTMAX = Definition(
     "Softmax",
-    "logits",
-    _softmax,
-    _softmax_rule,
-    FLOATS,
-    lambda grad, out, x, axis: [(grad - reduce_sum(grad * out, axis, True)) * out],
+    inputs=["logits"],
+    accepts=FLOATS,
+    kernel=_softmax,
+    rule=_softmax_rule,
+    gradient=lambda grad, out, x, axis: [(grad - reduce_sum(grad * out, axis, True)) * out],
 )
 LOG_SOFTMAX = Definition(
     "LogSoftmax",
-    "logits",
-    _log_softmax,
-    _softmax_rule,
-    FLOATS,
-    lambda grad, out, x, axis: [grad - reduce_sum(grad, axis, True) * elementwise.exp(out)],
+    inputs=["logits"],
+    accepts=FLOATS,
+    kernel=_log_softmax,
+    rule=_softmax_rule,
+    gradient=lambda grad, out, x, axis: [
+        grad - reduce_sum(grad, axis, True) * elementwise.exp(out)
+    ],
 )
 
 
@@ -71,18 +74,18 @@ def _cross_entropy_rule(logits: Tensor, labels: Tensor, axis: int) -> Spec:
 
 def _cross_entropy_gradient(
     grad: Tensor, out: Tensor, logits: Tensor, labels: Tensor, axis: int
-) -> Any:
+) -> Gradients:
     grad = shaping.expand_dims(grad, axis)
     return grad * (softmax(logits, axis) - labels), -grad * log_softmax(logits, axis)
 
 
 CROSS_ENTROPY = Definition(
     "SoftmaxCrossEntropyWithLogits",
-    "logits labels",
-    lambda logits, labels, axis: -(labels * _log_softmax(logits, axis)).sum(axis),
-    _cross_entropy_rule,
-    FLOATS,
-    _cross_entropy_gradient,
+    inputs=["logits", "labels"],
+    accepts=FLOATS,
+    kernel=lambda logits, labels, axis: -(labels * _log_softmax(logits, axis)).sum(axis),
+    rule=_cross_entropy_rule,
+    gradient=_cross_entropy_gradient,
 )
 
 
@@ -126,18 +129,18 @@ def _sparse_cross_entropy_rule(logits: Tensor, labels: Tensor) -> Spec:
 
 def _sparse_cross_entropy_gradient(
     grad: Tensor, out: Tensor, logits: Tensor, labels: Tensor
-) -> Any:
+) -> Gradients:
     wanted = creation.one_hot(labels, shaping.shape(logits)[-1], dtype=logits.dtype)
     return [grad[..., None] * (softmax(logits) - wanted)]
 
 
 SPARSE_CROSS_ENTROPY = Definition(
     "SparseSoftmaxCrossEntropyWithLogits",
-    "logits labels:int",
-    _sparse_cross_entropy,
-    _sparse_cross_entropy_rule,
-    FLOATS,
-    _sparse_cross_entropy_gradient,
+    inputs=["logits", Input("labels", INTEGERS)],
+    accepts=FLOATS,
+    kernel=_sparse_cross_entropy,
+    rule=_sparse_cross_entropy_rule,
+    gradient=_sparse_cross_entropy_gradient,
 )
 
 
@@ -180,11 +183,11 @@ def weighted_cross_entropy_with_logits(
 
 LEAKY_RELU = Definition(
     "LeakyRelu",
-    "features",
-    lambda x, alpha: np.where(x > 0, x, x * alpha),
-    like_first,
-    FLOATS,
-    lambda grad, out, x, alpha: [logic.select(x > 0, grad, grad * alpha)],
+    inputs=["features"],
+    accepts=FLOATS,
+    kernel=lambda x, alpha: np.where(x > 0, x, x * alpha),
+    rule=like_first,
+    gradient=lambda grad, out, x, alpha: [logic.select(x > 0, grad, grad * alpha)],
 )
 
 
@@ -194,11 +197,11 @@ def leaky_relu(features: Value, alpha: float = 0.2, name: str | None = None) -> 
 
 L2_LOSS = Definition(
     "L2Loss",
-    "t",
-    lambda x: np.square(x).sum() / 2,
-    lambda x: (x.dtype, ()),
-    FLOATS,
-    lambda g, y, x: [g * x],
+    inputs=["t"],
+    accepts=FLOATS,
+    kernel=lambda x: np.square(x).sum() / 2,
+    rule=lambda x: (x.dtype, ()),
+    gradient=lambda grad, out, x: [grad * x],
 )
 
 
@@ -228,7 +231,11 @@ def xw_plus_b(x: Value, weights: Value, biases: Value, name: str | None = None) 
 
 
 def dropout(
-    x: Value, rate: Value, noise_shape: Any = None, seed: int | None = None, name: str | None = None
+    x: Value,
+    rate: Value,
+    noise_shape: Integers | None = None,
+    seed: int | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """Zero each element with probability `rate`, and scale the rest to keep the mean."""
     if not operands_in(rate) and not 0 <= rate < 1:
@@ -247,7 +254,7 @@ def dropout(
 def dropout_v1(
     x: Value,
     keep_prob: Value = None,
-    noise_shape: Any = None,
+    noise_shape: Integers | None = None,
     seed: int | None = None,
     name: str | None = None,
     rate: Value = None,
@@ -263,8 +270,8 @@ def moments(
     axes: Any,
     shift: Any = None,
     name: str | None = None,
-    keep_dims: Any = None,
-    keepdims: Any = None,
+    keep_dims: bool | None = None,
+    keepdims: bool | None = None,
 ) -> tuple[Tensor, Tensor]:
     """The mean and the variance along `axes`."""
     keep = keepdims or keep_dims
@@ -292,7 +299,11 @@ def batch_normalization(
 
 
 def l2_normalize(
-    x: Value, axis: Any = None, epsilon: float = 1e-12, name: str | None = None, dim: Any = None
+    x: Value,
+    axis: Integers | None = None,
+    epsilon: float = 1e-12,
+    name: str | None = None,
+    dim: Integers | None = None,
 ) -> Tensor:
     with op_scope(name, "l2_normalize", [x]) as scope:
         squares = reduce_sum(elementwise.square(x), dim if axis is None else axis, True)

@@ -11,35 +11,38 @@ from minigraph.ops.definition import Definition
 from minigraph.ops.indexing import added_at
 from minigraph.ops.rules import Spec, like_second, require_rank
 
+# For each axis, how many elements to add before and after.
+Widths = tuple[tuple[int, int], ...]
 
-def _padded_rule(x: Tensor, *_: Tensor, widths: Any, mode: str = "") -> Spec:
+
+def _padded_rule(x: Tensor, *_: Tensor, widths: Widths, mode: str = "") -> Spec:
     require_rank(x, len(widths), exactly=True)
     pairs = zip(x.dims or (None,) * len(widths), widths, strict=True)
     return x.dtype, tuple(None if size is None else size + sum(width) for size, width in pairs)
 
 
-def _check_rank(x: np.ndarray, widths: Any) -> None:
+def _check_rank(x: np.ndarray, widths: Widths) -> None:
     if len(widths) != x.ndim:
         raise ValueError("The first dimension of paddings must be the rank of inputs")
 
 
-def _pad(x: np.ndarray, fill: np.ndarray, widths: Any) -> np.ndarray:
+def _pad(x: np.ndarray, fill: np.ndarray, widths: Widths) -> np.ndarray:
     _check_rank(x, widths)
     return np.pad(x, widths, constant_values=fill) if widths else x
 
 
 PAD = Definition(
     "Pad",
-    "input constant_values",
-    _pad,
-    _padded_rule,
+    inputs=["input", "constant_values"],
+    kernel=_pad,
+    rule=_padded_rule,
     gradient=lambda grad, out, x, fill, widths: [
         grad[tuple(slice(before, -after or None) for before, after in widths)]
     ],
 )
 
 
-def _mirrored(x: np.ndarray, widths: Any, mode: Any) -> tuple[np.ndarray, ...]:
+def _mirrored(x: np.ndarray, widths: Widths, mode: Any) -> tuple[np.ndarray, ...]:
     """The index into `x` that gives it with its border."""
     _check_rank(x, widths)
     positions = []
@@ -53,16 +56,16 @@ def _mirrored(x: np.ndarray, widths: Any, mode: Any) -> tuple[np.ndarray, ...]:
 
 MIRROR_PAD: Definition = Definition(
     "MirrorPad",
-    "input",
-    lambda x, **border: x[_mirrored(x, **border)],
-    _padded_rule,
+    inputs=["input"],
+    kernel=lambda x, **border: x[_mirrored(x, **border)],
+    rule=_padded_rule,
     gradient=lambda grad, out, x, **border: [MIRROR_PAD_GRAD(grad, x, **border)],
 )
 MIRROR_PAD_GRAD: Definition = Definition(
     "MirrorPadGrad",
-    "grad like",
-    lambda grad, like, **border: added_at(grad, like.shape, _mirrored(like, **border)),
-    like_second,
+    inputs=["grad", "like"],
+    kernel=lambda grad, like, **border: added_at(grad, like.shape, _mirrored(like, **border)),
+    rule=like_second,
     gradient=lambda grad, out, x, like, **border: [MIRROR_PAD(grad, **border)],
 )
 

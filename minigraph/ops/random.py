@@ -1,20 +1,26 @@
 """Random tensors. A random node draws once per run, from a generator that the session keeps."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.tensor import Tensor
 from minigraph.ops import static
 from minigraph.ops.broadcasting import sum_like
 from minigraph.ops.convert import Value, graph_for, init_scope, operands_in
-from minigraph.ops.definition import FLOATS, SIGNED, Definition, eager_state
-from minigraph.ops.rules import like_first
+from minigraph.ops.definition import (
+    FLOATS,
+    INTEGERS,
+    SIGNED,
+    Definition,
+    Gradients,
+    Input,
+    eager_state,
+)
+from minigraph.ops.rules import Spec, like_first
+from minigraph.ops.static import Integers
 
 Seed = tuple[int, int] | None
 _eager_seed: int | None = None
@@ -47,73 +53,111 @@ def new_generator(seed: Seed) -> "np.random.Generator":
     return np.random.default_rng(seed)
 
 
-def _distribution(
-    op_type: str, parameters: str, draw: Callable[..., Any], accepts: Any, gradient: Any
-) -> Any:
-    definition = Definition(
-        op_type,
-        f"shape:int {parameters}",
-        lambda generator, shape, a, b, seed: np.asarray(
-            draw(generator, tuple(shape), a, b), a.dtype
-        ),
-        lambda shape, a, b, seed: (a.dtype, static.known_shape(shape)),
-        accepts,
-        gradient,
-        stateful=True,
-        new_state=new_generator,
-    )
-
-    def build(shape: Any, a: Value, b: Value, dtype: Any, seed: int | None, name: str) -> Tensor:
-        a, b = (v if operands_in(v) else np.array(v, as_dtype(dtype).numpy) for v in (a, b))
-        shape = static.sizes(shape)
-        return definition(shape, a, b, name=name, seed=seed_for(graph_for([shape, a, b]), seed))
-
-    return build
+def _draw(
+    definition: Definition,
+    shape: Integers,
+    a: Value,
+    b: Value,
+    dtype: DTypeLike,
+    seed: int | None,
+    name: str,
+) -> Tensor:
+    """Call a distribution with its two parameters."""
+    a, b = (v if operands_in(v) else np.array(v, as_dtype(dtype).numpy) for v in (a, b))
+    shape = static.sizes(shape)
+    return definition(shape, a, b, name=name, seed=seed_for(graph_for([shape, a, b]), seed))
 
 
-def _uniform(generator: Any, shape: tuple[int, ...], low: np.ndarray, high: np.ndarray) -> Any:
+def _drawn_rule(shape: Tensor, a: Tensor, b: Tensor, seed: Seed) -> Spec:
+    return a.dtype, static.known_shape(shape)
+
+
+def _uniform(
+    generator: "np.random.Generator",
+    shape: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    seed: Seed,
+) -> np.ndarray:
     if low.dtype.kind != "f":
-        return generator.integers(low, high, shape)
-    unit = generator.random(shape, np.float64 if low.dtype == np.float64 else np.float32)
-    return low + (high - low) * unit
+        return np.asarray(generator.integers(low, high, tuple(shape)), low.dtype)
+    unit = generator.random(tuple(shape), np.float64 if low.dtype == np.float64 else np.float32)
+    return np.asarray(low + (high - low) * unit, low.dtype)
 
 
-def _truncated(generator: Any, shape: tuple[int, ...], mean: np.ndarray, stddev: np.ndarray) -> Any:
-    values = generator.standard_normal(shape)
+def _normal(
+    generator: "np.random.Generator",
+    shape: np.ndarray,
+    mean: np.ndarray,
+    stddev: np.ndarray,
+    seed: Seed,
+) -> np.ndarray:
+    return np.asarray(mean + stddev * generator.standard_normal(tuple(shape)), mean.dtype)
+
+
+def _truncated(
+    generator: "np.random.Generator",
+    shape: np.ndarray,
+    mean: np.ndarray,
+    stddev: np.ndarray,
+    seed: Seed,
+) -> np.ndarray:
+    values = generator.standard_normal(tuple(shape))
     while (too_far := abs(values) > 2).any():
-        values = np.where(too_far, generator.standard_normal(shape), values)
-    return mean + stddev * values
+        values = np.where(too_far, generator.standard_normal(tuple(shape)), values)
+    return np.asarray(mean + stddev * values, mean.dtype)
 
 
 def _uniform_gradient(
     grad: Tensor, out: Tensor, shape: Tensor, low: Tensor, high: Tensor, seed: Seed
-) -> Any:
+) -> Gradients:
     unit = (out - low) / (high - low)
     return None, sum_like(grad * (1 - unit), low), sum_like(grad * unit, high)
 
 
 def _normal_gradient(
     grad: Tensor, out: Tensor, shape: Tensor, mean: Tensor, stddev: Tensor, seed: Seed
-) -> Any:
+) -> Gradients:
     return None, sum_like(grad, mean), sum_like(grad * (out - mean) / stddev, stddev)
 
 
-_UNIFORM = _distribution("RandomUniform", "min max", _uniform, SIGNED, _uniform_gradient)
-_TRUNCATED = _distribution("TruncatedNormal", "mean stddev", _truncated, FLOATS, _normal_gradient)
-_NORMAL = _distribution(
+UNIFORM = Definition(
+    "RandomUniform",
+    inputs=[Input("shape", INTEGERS), "min", "max"],
+    accepts=SIGNED,
+    kernel=_uniform,
+    rule=_drawn_rule,
+    gradient=_uniform_gradient,
+    stateful=True,
+    new_state=new_generator,
+)
+NORMAL = Definition(
     "RandomStandardNormal",
-    "mean stddev",
-    lambda generator, shape, mean, stddev: mean + stddev * generator.standard_normal(shape),
-    FLOATS,
-    _normal_gradient,
+    inputs=[Input("shape", INTEGERS), "mean", "stddev"],
+    accepts=FLOATS,
+    kernel=_normal,
+    rule=_drawn_rule,
+    gradient=_normal_gradient,
+    stateful=True,
+    new_state=new_generator,
+)
+TRUNCATED_NORMAL = Definition(
+    "TruncatedNormal",
+    inputs=[Input("shape", INTEGERS), "mean", "stddev"],
+    accepts=FLOATS,
+    kernel=_truncated,
+    rule=_drawn_rule,
+    gradient=_normal_gradient,
+    stateful=True,
+    new_state=new_generator,
 )
 
 
 def random_uniform(
-    shape: Any,
+    shape: Integers,
     minval: Value = 0,
     maxval: Value = None,
-    dtype: Any = dtypes.float32,
+    dtype: DTypeLike = dtypes.float32,
     seed: int | None = None,
     name: str | None = None,
 ) -> Tensor:
@@ -121,34 +165,38 @@ def random_uniform(
     if maxval is None and as_dtype(dtype).is_integer:
         raise ValueError("Must specify maxval for an integer dtype.")
     high = 1 if maxval is None else maxval
-    return _UNIFORM(shape, minval, high, dtype, seed, name or "random_uniform")
+    return _draw(UNIFORM, shape, minval, high, dtype, seed, name or "random_uniform")
 
 
-def _bell_shaped(build: Any, default_name: str, doc: str) -> Callable[..., Tensor]:
-    def function(
-        shape: Any,
-        mean: Value = 0.0,
-        stddev: Value = 1.0,
-        dtype: Any = dtypes.float32,
-        seed: int | None = None,
-        name: str | None = None,
-    ) -> Tensor:
-        return build(shape, mean, stddev, dtype, seed, name or default_name)
-
-    function.__doc__ = doc
-    return function
+def random_normal(
+    shape: Integers,
+    mean: Value = 0.0,
+    stddev: Value = 1.0,
+    dtype: DTypeLike = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Normally distributed values."""
+    return _draw(NORMAL, shape, mean, stddev, dtype, seed, name or "random_normal")
 
 
-random_normal = _bell_shaped(_NORMAL, "random_normal", "Normally distributed values.")
-truncated_normal = _bell_shaped(
-    _TRUNCATED, "truncated_normal", "Normal values; those beyond two deviations are drawn again."
-)
+def truncated_normal(
+    shape: Integers,
+    mean: Value = 0.0,
+    stddev: Value = 1.0,
+    dtype: DTypeLike = dtypes.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> Tensor:
+    """Normally distributed values. Those beyond two deviations are drawn again."""
+    return _draw(TRUNCATED_NORMAL, shape, mean, stddev, dtype, seed, name or "truncated_normal")
+
 
 SHUFFLE = Definition(
     "RandomShuffle",
-    "value",
-    lambda generator, x, seed: generator.permutation(x) if x.ndim else x,
-    like_first,
+    inputs=["value"],
+    kernel=lambda generator, x, seed: generator.permutation(x) if x.ndim else x,
+    rule=like_first,
     stateful=True,
     new_state=new_generator,
 )

@@ -6,12 +6,19 @@ from typing import Any
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, reductions, static
 from minigraph.ops.convert import Value, operands_in, shared_dtype
 from minigraph.ops.creation import ones_like, zeros_like
-from minigraph.ops.definition import FLOATS, SIGNED, Definition
+from minigraph.ops.definition import (
+    FLOATS,
+    INTEGERS,
+    SIGNED,
+    Definition,
+    Gradients,
+    Input,
+)
 from minigraph.ops.literals import to_array
 from minigraph.ops.rules import Spec
 
@@ -30,17 +37,21 @@ def _range_rule(*bounds: Tensor) -> Spec:
 
 RANGE = Definition(
     "Range",
-    "start limit delta",
-    lambda start, limit, delta: (
+    inputs=["start", "limit", "delta"],
+    accepts=SIGNED,
+    kernel=lambda start, limit, delta: (
         start + delta * np.arange(_range_length(start, limit, delta), dtype=start.dtype)
     ),
-    _range_rule,
-    SIGNED,
+    rule=_range_rule,
 )
 
 
 def range_(
-    start: Value, limit: Value = None, delta: Value = 1, dtype: Any = None, name: str | None = None
+    start: Value,
+    limit: Value = None,
+    delta: Value = 1,
+    dtype: DTypeLike | None = None,
+    name: str | None = None,
 ) -> Tensor:
     """Like Python's range, for floats too. The widest dtype among the bounds wins."""
     bounds = static.sizes([0, start, delta] if limit is None else [start, limit, delta])
@@ -55,18 +66,20 @@ def range_(
     return RANGE(*bounds, name=name or "range")
 
 
-def _linspace_gradient(grad: Tensor, out: Tensor, start: Tensor, stop: Tensor, num: Tensor) -> Any:
+def _linspace_gradient(
+    grad: Tensor, out: Tensor, start: Tensor, stop: Tensor, num: Tensor
+) -> Gradients:
     share = linspace(zeros_like(start), ones_like(stop), num)
     return reductions.reduce_sum(grad * (1 - share)), reductions.reduce_sum(grad * share)
 
 
 LINSPACE = Definition(
     "LinSpace",
-    "start stop num:int",
-    lambda start, stop, num: np.linspace(start, stop, num, dtype=start.dtype),
-    lambda start, stop, num: (start.dtype, (static.known_size(num),)),
-    FLOATS,
-    _linspace_gradient,
+    inputs=["start", "stop", Input("num", INTEGERS)],
+    accepts=FLOATS,
+    kernel=lambda start, stop, num: np.linspace(start, stop, num, dtype=start.dtype),
+    rule=lambda start, stop, num: (start.dtype, (static.known_size(num),)),
+    gradient=_linspace_gradient,
 )
 
 

@@ -1,17 +1,17 @@
 """Reductions: sums, means, extremes and their positions, over some axes or all."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, elementwise, logic, static
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
-from minigraph.ops.definition import BOOLS, NUMBERS, Definition
+from minigraph.ops.definition import ANYTHING, BOOLS, NUMBERS, Definition, Gradients, Input
 from minigraph.ops.rules import Spec, axis_in, like_first, like_second, with_size
+from minigraph.ops.static import Integers
 
 Axes = tuple[int, ...] | None
 
@@ -25,44 +25,25 @@ def _reduced(x: Tensor, axis: Axes, keepdims: bool) -> Spec:
     return x.dtype, tuple(size for size, is_gone in kept if keepdims or not is_gone)
 
 
-def _reduction(
-    op_type: str, kernel: Any, accepts: Any, gradient: Any = None
-) -> Callable[..., Tensor]:
-    definition = Definition(op_type, "input", kernel, _reduced, accepts, gradient)
-
-    def function(
-        input_tensor: Value,
-        axis: Any = None,
-        keepdims: bool | None = None,
-        name: str | None = None,
-        reduction_indices: Any = None,
-        keep_dims: bool | None = None,
-    ) -> Tensor:
-        if axis is not None and reduction_indices is not None:
-            raise ValueError("Cannot specify both 'axis' and its old name, 'reduction_indices'.")
-        axis = static.integers(reduction_indices if axis is None else axis, "axis")
-        axes = (axis,) if isinstance(axis, int) else axis
-        return definition(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
-
-    function.__doc__ = f"The {op_type} of the elements along `axis`, or of all of them."
-    return function
+def _axes(axis: Integers | None, reduction_indices: Integers | None) -> Axes:
+    """The axes to reduce, given under either of their names. None means all."""
+    if axis is not None and reduction_indices is not None:
+        raise ValueError("Cannot specify both 'axis' and its old name, 'reduction_indices'.")
+    known = static.integers(reduction_indices if axis is None else axis, "axis")
+    return (known,) if isinstance(known, int) else known
 
 
-def _folding(ufunc: np.ufunc) -> Callable[..., Any]:
-    # Without `dtype`, NumPy would widen small integers.
-    return lambda x, axis, keepdims: ufunc.reduce(x, axis, x.dtype, keepdims=keepdims)
+def _max(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
+    lowest = -np.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).min  # the result for no elements
+    return x.max(axis, keepdims=keepdims, initial=lowest)
 
 
-def _extreme(ufunc: np.ufunc, sign: int) -> Callable[..., Any]:
-    def kernel(x: np.ndarray, axis: Axes, keepdims: bool) -> Any:
-        dtype = as_dtype(x.dtype)
-        worst = -sign * np.inf if dtype.is_floating else dtype.min if sign > 0 else dtype.max
-        return ufunc.reduce(x, axis, keepdims=keepdims, initial=worst)
-
-    return kernel
+def _min(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
+    highest = np.inf if x.dtype.kind == "f" else np.iinfo(x.dtype).max
+    return x.min(axis, keepdims=keepdims, initial=highest)
 
 
-def _mean(x: Any, axis: Axes, keepdims: bool) -> Any:
+def _mean(x: np.ndarray, axis: Axes, keepdims: bool) -> np.ndarray:
     total = x.sum(axis, keepdims=keepdims)
     count = x.size // total.size if total.size else 1
     if x.dtype.kind == "f":
@@ -78,26 +59,26 @@ def _spread(grad: np.ndarray, like: np.ndarray, axis: Axes, keepdims: bool) -> n
 # Copies each element of a reduced tensor back to all the places that it was reduced from.
 spread: Definition = Definition(
     "SumGrad",
-    "grad like:any",
-    _spread,
-    like_second,
+    inputs=["grad", Input("like", ANYTHING)],
+    kernel=_spread,
+    rule=like_second,
     gradient=lambda grad, out, x, like, **axes: [reduce_sum(grad, **axes)],
 )
 MEAN_GRAD = Definition(
     "MeanGrad",
-    "grad like:any",
-    lambda grad, like, **axes: _spread(grad * (grad.size / max(like.size, 1)), like, **axes),
-    like_second,
+    inputs=["grad", Input("like", ANYTHING)],
+    kernel=lambda grad, like, **axes: _spread(grad * (grad.size / max(like.size, 1)), like, **axes),
+    rule=like_second,
     gradient=lambda grad, out, x, like, **axes: [reduce_mean(grad, **axes)],
 )
 
 
-def _extreme_gradient(grad: Tensor, out: Tensor, x: Tensor, **axes: Any) -> Any:
-    winners = arithmetic.cast(logic.equal(x, spread(out, x, **axes)), x.dtype)
-    return [winners * spread(grad / reduce_sum(winners, **axes), x, **axes)]  # ties share it
+def _extreme_gradient(grad: Tensor, out: Tensor, x: Tensor, **axes: Any) -> Gradients:
+    is_extreme = arithmetic.cast(logic.equal(x, spread(out, x, **axes)), x.dtype)
+    return [is_extreme * spread(grad / reduce_sum(is_extreme, **axes), x, **axes)]  # ties share it
 
 
-def _product_gradient(grad: Tensor, out: Tensor, x: Tensor, **axes: Any) -> Any:
+def _product_gradient(grad: Tensor, out: Tensor, x: Tensor, **axes: Any) -> Gradients:
     """The product of all the other elements, found without dividing by a zero."""
     is_zero = arithmetic.cast(logic.equal(x, 0), x.dtype)
     nonzero = x + is_zero
@@ -106,44 +87,210 @@ def _product_gradient(grad: Tensor, out: Tensor, x: Tensor, **axes: Any) -> Any:
     return [logic.select(other_zeros > 0, 0, others)]
 
 
-reduce_sum: Callable[..., Tensor] = _reduction(
-    "Sum", _folding(np.add), NUMBERS, lambda g, y, x, **axes: [spread(g, x, **axes)]
+# Sum and Prod pass on the dtype, or NumPy would widen small integers.
+SUM = Definition(
+    "Sum",
+    inputs=["input"],
+    accepts=NUMBERS,
+    kernel=lambda x, axis, keepdims: np.add.reduce(x, axis, x.dtype, keepdims=keepdims),
+    rule=_reduced,
+    gradient=lambda grad, out, x, **axes: [spread(grad, x, **axes)],
 )
-reduce_mean: Callable[..., Tensor] = _reduction(
-    "Mean", _mean, NUMBERS, lambda g, y, x, **axes: [MEAN_GRAD(g, x, **axes)]
+
+
+def reduce_sum(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The sum of the elements along `axis`, or of all of them."""
+    axes = _axes(axis, reduction_indices)
+    return SUM(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+MEAN = Definition(
+    "Mean",
+    inputs=["input"],
+    accepts=NUMBERS,
+    kernel=_mean,
+    rule=_reduced,
+    gradient=lambda grad, out, x, **axes: [MEAN_GRAD(grad, x, **axes)],
 )
-reduce_prod = _reduction("Prod", _folding(np.multiply), NUMBERS, _product_gradient)
-reduce_max = _reduction("Max", _extreme(np.maximum, 1), NUMBERS, _extreme_gradient)
-reduce_min = _reduction("Min", _extreme(np.minimum, -1), NUMBERS, _extreme_gradient)
-reduce_all = _reduction("All", _folding(np.logical_and), BOOLS)
-reduce_any = _reduction("Any", _folding(np.logical_or), BOOLS)
 
 
-def _position(op_type: str, find: Callable[..., Any]) -> Callable[..., Tensor]:
-    def rule(x: Tensor, axis: int, dtype: DType) -> Spec:
-        return dtype, None if x.dims is None else with_size(x.dims, axis)
-
-    def kernel(x: np.ndarray, axis: int, dtype: DType) -> Any:
-        return find(x, axis_in(axis, x.ndim)).astype(dtype.numpy)
-
-    definition = Definition(op_type, "input", kernel, rule, NUMBERS + BOOLS)
-
-    def function(
-        input: Value,
-        axis: Any = None,
-        name: str | None = None,
-        dimension: Any = None,
-        output_type: Any = dtypes.int64,
-    ) -> Tensor:
-        axis = static.integers(dimension if axis is None else axis, "axis") or 0
-        return definition(input, name=name, axis=axis, dtype=as_dtype(output_type))
-
-    function.__doc__ = f"{op_type}: the index of the extreme along `axis`, which defaults to 0."
-    return function
+def reduce_mean(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The mean of the elements along `axis`, or of all of them."""
+    axes = _axes(axis, reduction_indices)
+    return MEAN(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
 
 
-argmax = _position("ArgMax", np.argmax)
-argmin = _position("ArgMin", np.argmin)
+PROD = Definition(
+    "Prod",
+    inputs=["input"],
+    accepts=NUMBERS,
+    kernel=lambda x, axis, keepdims: np.multiply.reduce(x, axis, x.dtype, keepdims=keepdims),
+    rule=_reduced,
+    gradient=_product_gradient,
+)
+
+
+def reduce_prod(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The product of the elements along `axis`, or of all of them."""
+    axes = _axes(axis, reduction_indices)
+    return PROD(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+MAX = Definition(
+    "Max",
+    inputs=["input"],
+    accepts=NUMBERS,
+    kernel=_max,
+    rule=_reduced,
+    gradient=_extreme_gradient,
+)
+
+
+def reduce_max(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The largest of the elements along `axis`, or of all of them."""
+    axes = _axes(axis, reduction_indices)
+    return MAX(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+MIN = Definition(
+    "Min",
+    inputs=["input"],
+    accepts=NUMBERS,
+    kernel=_min,
+    rule=_reduced,
+    gradient=_extreme_gradient,
+)
+
+
+def reduce_min(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """The smallest of the elements along `axis`, or of all of them."""
+    axes = _axes(axis, reduction_indices)
+    return MIN(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+ALL = Definition(
+    "All",
+    inputs=["input"],
+    accepts=BOOLS,
+    kernel=lambda x, axis, keepdims: np.logical_and.reduce(x, axis, keepdims=keepdims),
+    rule=_reduced,
+)
+
+
+def reduce_all(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """Are all the elements along `axis` true?"""
+    axes = _axes(axis, reduction_indices)
+    return ALL(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+ANY = Definition(
+    "Any",
+    inputs=["input"],
+    accepts=BOOLS,
+    kernel=lambda x, axis, keepdims: np.logical_or.reduce(x, axis, keepdims=keepdims),
+    rule=_reduced,
+)
+
+
+def reduce_any(
+    input_tensor: Value,
+    axis: Integers | None = None,
+    keepdims: bool | None = None,
+    name: str | None = None,
+    reduction_indices: Integers | None = None,
+    keep_dims: bool | None = None,
+) -> Tensor:
+    """Is any of the elements along `axis` true?"""
+    axes = _axes(axis, reduction_indices)
+    return ANY(input_tensor, name=name, axis=axes, keepdims=bool(keepdims or keep_dims))
+
+
+def _index_rule(x: Tensor, axis: int, dtype: DType) -> Spec:
+    return dtype, None if x.dims is None else with_size(x.dims, axis)
+
+
+ARG_MAX = Definition(
+    "ArgMax",
+    inputs=["input"],
+    accepts=NUMBERS + BOOLS,
+    kernel=lambda x, axis, dtype: x.argmax(axis_in(axis, x.ndim)).astype(dtype.numpy),
+    rule=_index_rule,
+)
+
+
+def argmax(
+    input: Value,
+    axis: Integers | None = None,
+    name: str | None = None,
+    dimension: Integers | None = None,
+    output_type: DTypeLike = dtypes.int64,
+) -> Tensor:
+    """The index of the largest element along `axis`, which defaults to 0."""
+    along = static.integers(dimension if axis is None else axis, "axis") or 0
+    return ARG_MAX(input, name=name, axis=along, dtype=as_dtype(output_type))
+
+
+ARG_MIN = Definition(
+    "ArgMin",
+    inputs=["input"],
+    accepts=NUMBERS + BOOLS,
+    kernel=lambda x, axis, dtype: x.argmin(axis_in(axis, x.ndim)).astype(dtype.numpy),
+    rule=_index_rule,
+)
+
+
+def argmin(
+    input: Value,
+    axis: Integers | None = None,
+    name: str | None = None,
+    dimension: Integers | None = None,
+    output_type: DTypeLike = dtypes.int64,
+) -> Tensor:
+    """The index of the smallest element along `axis`, which defaults to 0."""
+    along = static.integers(dimension if axis is None else axis, "axis") or 0
+    return ARG_MIN(input, name=name, axis=along, dtype=as_dtype(output_type))
 
 
 def _cumsum(x: np.ndarray, axis: int, exclusive: bool, reverse: bool) -> np.ndarray:
@@ -155,16 +302,22 @@ def _cumsum(x: np.ndarray, axis: int, exclusive: bool, reverse: bool) -> np.ndar
 
 CUMSUM = Definition(
     "Cumsum",
-    "x",
-    _cumsum,
-    like_first,
-    NUMBERS,
-    lambda grad, out, x, axis, exclusive, reverse: [cumsum(grad, axis, exclusive, not reverse)],
+    inputs=["x"],
+    accepts=NUMBERS,
+    kernel=_cumsum,
+    rule=like_first,
+    gradient=lambda grad, out, x, axis, exclusive, reverse: [
+        cumsum(grad, axis, exclusive, not reverse)
+    ],
 )
 
 
 def cumsum(
-    x: Value, axis: Any = 0, exclusive: bool = False, reverse: bool = False, name: str | None = None
+    x: Value,
+    axis: Integers = 0,
+    exclusive: bool = False,
+    reverse: bool = False,
+    name: str | None = None,
 ) -> Tensor:
     axis = static.integers(axis, "axis")
     return CUMSUM(x, name=name, axis=axis, exclusive=exclusive, reverse=reverse)
@@ -172,9 +325,9 @@ def cumsum(
 
 def count_nonzero(
     input: Value,
-    axis: Any = None,
+    axis: Integers | None = None,
     keepdims: bool | None = None,
-    dtype: Any = dtypes.int64,
+    dtype: DTypeLike = dtypes.int64,
     name: str | None = None,
 ) -> Tensor:
     with op_scope(name, "count_nonzero", [input]) as scope:
@@ -185,7 +338,7 @@ def count_nonzero(
 def norm(
     tensor: Value,
     ord: Any = "euclidean",
-    axis: Any = None,
+    axis: Integers | None = None,
     keepdims: bool | None = None,
     name: str | None = None,
 ) -> Tensor:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import zip_longest
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.dtypes import DType
@@ -13,16 +12,16 @@ from minigraph.core.tensor import Tensor
 Spec = tuple[DType, Dims]
 
 
-def like_first(x: Tensor, *_: Any, **__: Any) -> Spec:
+def like_first(x: Tensor, *_: object, **__: object) -> Spec:
     return x.dtype, x.dims
 
 
-def like_second(x: Tensor, like: Tensor, *_: Any, **__: Any) -> Spec:
+def like_second(x: Tensor, like: Tensor, *_: object, **__: object) -> Spec:
     """For the helpers of gradients, which bring a gradient into the shape of an input."""
     return x.dtype, like.dims
 
 
-def no_outputs(*_: Any, **__: Any) -> list[Spec]:
+def no_outputs(*_: object, **__: object) -> list[Spec]:
     return []
 
 

@@ -1,33 +1,39 @@
 """Asking for a tensor's shape, and laying its elements out in another."""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.tensor import Tensor
 from minigraph.ops import static
 from minigraph.ops.convert import Value, convert_to_tensor
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import ANYTHING, INTEGERS, Definition, Gradients, Input
 from minigraph.ops.rules import Spec, axis_in, is_fully_known, like_first, like_second
+from minigraph.ops.static import Integers
 
 SHAPE = Definition(
     "Shape",
-    "input",
-    lambda x, dtype: np.array(x.shape, dtype.numpy),
-    lambda x, dtype: (dtype, (None if x.dims is None else len(x.dims),)),
+    inputs=["input"],
+    kernel=lambda x, dtype: np.array(x.shape, dtype.numpy),
+    rule=lambda x, dtype: (dtype, (None if x.dims is None else len(x.dims),)),
 )
 SIZE = Definition(
-    "Size", "input", lambda x, dtype: np.array(x.size, dtype.numpy), lambda x, dtype: (dtype, ())
+    "Size",
+    inputs=["input"],
+    kernel=lambda x, dtype: np.array(x.size, dtype.numpy),
+    rule=lambda x, dtype: (dtype, ()),
 )
 RANK = Definition(
-    "Rank", "input", lambda x, dtype: np.array(x.ndim, dtype.numpy), lambda x, dtype: (dtype, ())
+    "Rank",
+    inputs=["input"],
+    kernel=lambda x, dtype: np.array(x.ndim, dtype.numpy),
+    rule=lambda x, dtype: (dtype, ()),
 )
 
 
-def _measure(definition: Definition, x: Value, dtype: Any, name: str | None) -> Tensor:
+def _measure(definition: Definition, x: Value, dtype: DTypeLike, name: str | None) -> Tensor:
     """As in TensorFlow, what the static shape already tells becomes a constant."""
     dtype, name = as_dtype(dtype), name or definition.type
     if type(x) is Tensor and x.dims is not None and (definition is RANK or None not in x.dims):
@@ -37,12 +43,12 @@ def _measure(definition: Definition, x: Value, dtype: Any, name: str | None) -> 
     return definition(x, name=name, dtype=dtype)
 
 
-def shape(input: Value, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
+def shape(input: Value, name: str | None = None, out_type: DTypeLike = dtypes.int32) -> Tensor:
     """The shape that `input` has in a run, as a vector."""
     return _measure(SHAPE, input, out_type, name)
 
 
-def size(input: Value, name: str | None = None, out_type: Any = dtypes.int32) -> Tensor:
+def size(input: Value, name: str | None = None, out_type: DTypeLike = dtypes.int32) -> Tensor:
     return _measure(SIZE, input, out_type, name)
 
 
@@ -65,23 +71,28 @@ def _reshape_rule(x: Tensor, shape: Tensor) -> Spec:
     return x.dtype, tuple(count // rest if size is None and rest else size for size in dims)
 
 
-def _back_in_shape(grad: Tensor, out: Tensor, x: Tensor, *_: Any, **__: Any) -> Any:
+def _back_in_shape(grad: Tensor, out: Tensor, x: Tensor, *_: object, **__: object) -> Gradients:
     """The gradient of every operation that keeps the elements in their order."""
     return [RESHAPE_LIKE(grad, x)]
 
 
 RESHAPE_LIKE: Definition = Definition(
     "ReshapeLike",
-    "grad like:any",
-    lambda x, like: x.reshape(like.shape),
-    like_second,
-    None,
-    _back_in_shape,
+    inputs=["grad", Input("like", ANYTHING)],
+    kernel=lambda x, like: x.reshape(like.shape),
+    rule=like_second,
+    gradient=_back_in_shape,
 )
-RESHAPE = Definition("Reshape", "tensor shape:int", np.reshape, _reshape_rule, None, _back_in_shape)
+RESHAPE = Definition(
+    "Reshape",
+    inputs=["tensor", Input("shape", INTEGERS)],
+    kernel=np.reshape,
+    rule=_reshape_rule,
+    gradient=_back_in_shape,
+)
 
 
-def reshape(tensor: Value, shape: Any, name: str | None = None) -> Tensor:
+def reshape(tensor: Value, shape: Integers, name: str | None = None) -> Tensor:
     """The same elements in another shape. One size may be -1, for "whatever fits"."""
     return RESHAPE(tensor, static.sizes(shape), name=name)
 
@@ -93,10 +104,18 @@ def _expand_rule(x: Tensor, axis: int) -> Spec:
     return x.dtype, (*x.dims[:axis], 1, *x.dims[axis:])
 
 
-EXPAND_DIMS = Definition("ExpandDims", "input", np.expand_dims, _expand_rule, None, _back_in_shape)
+EXPAND_DIMS = Definition(
+    "ExpandDims",
+    inputs=["input"],
+    kernel=np.expand_dims,
+    rule=_expand_rule,
+    gradient=_back_in_shape,
+)
 
 
-def expand_dims(input: Value, axis: Any = None, name: str | None = None, dim: Any = None) -> Tensor:
+def expand_dims(
+    input: Value, axis: Integers | None = None, name: str | None = None, dim: Integers | None = None
+) -> Tensor:
     axis = static.integers(dim if axis is None else axis, "axis")
     if axis is None:
         raise ValueError("Must specify an axis argument to tf.expand_dims()")
@@ -115,11 +134,20 @@ def _squeeze_rule(x: Tensor, axis: tuple[int, ...] | None) -> Spec:
     return x.dtype, tuple(size for index, size in enumerate(x.dims) if index not in gone)
 
 
-SQUEEZE = Definition("Squeeze", "input", np.squeeze, _squeeze_rule, None, _back_in_shape)
+SQUEEZE = Definition(
+    "Squeeze",
+    inputs=["input"],
+    kernel=np.squeeze,
+    rule=_squeeze_rule,
+    gradient=_back_in_shape,
+)
 
 
 def squeeze(
-    input: Value, axis: Any = None, name: str | None = None, squeeze_dims: Any = None
+    input: Value,
+    axis: Integers | None = None,
+    name: str | None = None,
+    squeeze_dims: Integers | None = None,
 ) -> Tensor:
     axis = static.integers(squeeze_dims if axis is None else axis, "axis")
     return SQUEEZE(input, name=name, axis=(axis,) if isinstance(axis, int) else axis or None)
@@ -136,9 +164,9 @@ def _transpose_rule(x: Tensor, axes: tuple[int, ...] | None) -> Spec:
 
 TRANSPOSE = Definition(
     "Transpose",
-    "x",
-    np.transpose,
-    _transpose_rule,
+    inputs=["x"],
+    kernel=np.transpose,
+    rule=_transpose_rule,
     gradient=lambda grad, out, x, axes: [
         transpose(grad, axes and np.argsort(np.mod(axes, len(axes))))
     ],
@@ -146,7 +174,7 @@ TRANSPOSE = Definition(
 
 
 def transpose(
-    a: Value, perm: Any = None, name: str | None = None, conjugate: bool = False
+    a: Value, perm: Integers | None = None, name: str | None = None, conjugate: bool = False
 ) -> Tensor:
     """`a` with its axes in the order `perm`, or reversed."""
     return TRANSPOSE(a, name=name or "transpose", axes=static.integers(perm, "perm"))
@@ -160,15 +188,14 @@ def _reverse_rule(x: Tensor, axis: tuple[int, ...]) -> Spec:
 
 REVERSE = Definition(
     "ReverseV2",
-    "tensor",
-    np.flip,
-    _reverse_rule,
-    None,
-    lambda grad, out, x, axis: [reverse(grad, axis)],
+    inputs=["tensor"],
+    kernel=np.flip,
+    rule=_reverse_rule,
+    gradient=lambda grad, out, x, axis: [reverse(grad, axis)],
 )
 
 
-def reverse(tensor: Value, axis: Any, name: str | None = None) -> Tensor:
+def reverse(tensor: Value, axis: Integers, name: str | None = None) -> Tensor:
     axes = static.integers(axis, "axis")
     if not isinstance(axes, tuple):
         raise ValueError(f"`axis` must be a list of axes, such as [{axes}].")

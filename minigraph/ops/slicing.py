@@ -1,16 +1,17 @@
 """Slices: `tensor[1:, 0]` and `tf.slice`."""
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
-from minigraph.core.tensor import Operand, Tensor, builders
+from minigraph.core.tensor import Operand, Tensor
 from minigraph.ops import indexing, static
 from minigraph.ops.convert import Value
-from minigraph.ops.definition import Definition
+from minigraph.ops.definition import INTEGERS, Definition, Input
 from minigraph.ops.rules import Spec, like_second, require_rank
+from minigraph.ops.static import Integers
 
 # In the `key` of a node, this stands where the program wrote a tensor. The tensor is an input.
 FROM_INPUT = "input"
@@ -61,16 +62,18 @@ def _into_zeros(grad: np.ndarray, like: np.ndarray, key: Any) -> np.ndarray:
 
 STRIDED_SLICE: Definition = Definition(
     "StridedSlice",
-    "input index*:int",
-    lambda x, *indices, key: x[_filled_in(key, iter(indices))],
-    _strided_slice_rule,
+    inputs=["input", Input("index", INTEGERS, repeated=True)],
+    kernel=lambda x, *indices, key: x[_filled_in(key, iter(indices))],
+    rule=_strided_slice_rule,
     gradient=lambda grad, out, x, *indices, key: [STRIDED_SLICE_GRAD(grad, x, *indices, key=key)],
 )
 STRIDED_SLICE_GRAD: Definition = Definition(
     "StridedSliceGrad",
-    "grad like index*:int",
-    lambda grad, like, *indices, key: _into_zeros(grad, like, _filled_in(key, iter(indices))),
-    like_second,
+    inputs=["grad", "like", Input("index", INTEGERS, repeated=True)],
+    kernel=lambda grad, like, *indices, key: _into_zeros(
+        grad, like, _filled_in(key, iter(indices))
+    ),
+    rule=like_second,
     gradient=lambda grad, out, x, like, *indices, key: [STRIDED_SLICE(grad, *indices, key=key)],
 )
 
@@ -102,10 +105,7 @@ def getitem(tensor: Value, key: Any, name: str | None = None) -> Tensor:
     return STRIDED_SLICE(tensor, *inputs, name=name, key=parts)
 
 
-builders["StridedSlice"] = getitem
-
-
-def _box(shape: Any, begin: Any, size: Any) -> tuple[slice, ...]:
+def _box(shape: Iterable[int], begin: Iterable[int], size: Iterable[int]) -> tuple[slice, ...]:
     box = []
     for total, start, count in zip(shape, begin, size, strict=True):
         stop = total if count == -1 else start + count
@@ -131,20 +131,20 @@ def _slice_rule(x: Tensor, begin: Tensor, size: Tensor) -> Spec:
 
 SLICE: Definition = Definition(
     "Slice",
-    "input begin:int size:int",
-    lambda x, begin, size: x[_box(x.shape, begin, size)],
-    _slice_rule,
+    inputs=["input", Input("begin", INTEGERS), Input("size", INTEGERS)],
+    kernel=lambda x, begin, size: x[_box(x.shape, begin, size)],
+    rule=_slice_rule,
     gradient=lambda grad, out, x, begin, size: [SLICE_GRAD(grad, x, begin, size)],
 )
 SLICE_GRAD: Definition = Definition(
     "SliceGrad",
-    "grad like begin:int size:int",
-    lambda grad, like, begin, size: _into_zeros(grad, like, _box(like.shape, begin, size)),
-    like_second,
+    inputs=["grad", "like", Input("begin", INTEGERS), Input("size", INTEGERS)],
+    kernel=lambda grad, like, begin, size: _into_zeros(grad, like, _box(like.shape, begin, size)),
+    rule=like_second,
     gradient=lambda grad, out, x, like, begin, size: [SLICE(grad, begin, size)],
 )
 
 
-def slice_(input_: Value, begin: Any, size: Any, name: str | None = None) -> Tensor:
+def slice_(input_: Value, begin: Integers, size: Integers, name: str | None = None) -> Tensor:
     """The block of `size` elements that starts at `begin`. A size of -1 means "the rest"."""
     return SLICE(input_, static.sizes(begin), static.sizes(size), name=name)

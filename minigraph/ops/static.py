@@ -68,7 +68,7 @@ def get_static_value(value: Any) -> Any:
     known = partly_known(value) if isinstance(value, Tensor) else None
     if known is None or (known.dtype == object and None in known):
         return None
-    return np.array(known, value.dtype.numpy)[()]  # type: ignore[attr-defined]
+    return np.array(known, value.dtype.numpy)[()]
 
 
 def known_sizes(vector: Tensor) -> Dims:

@@ -2,20 +2,21 @@
 
 import inspect
 import itertools
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
-from minigraph.core.dtypes import as_dtype
+from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.errors import explain
 from minigraph.core.graph import get_default_graph
-from minigraph.core.shapes import TensorShape
+from minigraph.core.shapes import ShapeLike, TensorShape
 from minigraph.ops import initializers
 from minigraph.ops.convert import init_scope, op_scope
 from minigraph.ops.variables import GraphKeys, Variable
+from minigraph.support.blocks import block, changed
 
 AUTO_REUSE = "AUTO_REUSE"
 
@@ -28,7 +29,7 @@ class VariableScope:
     reuse: Any = False
     initializer: Any = None
     regularizer: Any = None
-    dtype: Any = None
+    dtype: DTypeLike | None = None
 
     def reuse_variables(self) -> None:
         self.reuse = True
@@ -59,7 +60,7 @@ def _inside(scope: VariableScope, name: str) -> str:
     return "/".join(part for part in (scope.name, name) if part)
 
 
-@contextmanager
+@block
 def variable_scope(
     name_or_scope: str | VariableScope | None,
     default_name: str | None = None,
@@ -68,7 +69,7 @@ def variable_scope(
     regularizer: Any = None,
     *,
     reuse: Any = None,
-    dtype: Any = None,
+    dtype: DTypeLike | None = None,
     auxiliary_name_scope: bool = True,
 ) -> Iterator[VariableScope]:
     """Prefix the names of variables. With `reuse`, `get_variable` finds those that exist."""
@@ -80,14 +81,15 @@ def variable_scope(
         name = _unused_name(store, default_name) if name_or_scope is None else name_or_scope
         scope = replace(outer, name=_inside(outer, name))
     given = {"reuse": reuse, "initializer": initializer, "regularizer": regularizer, "dtype": dtype}
-    store.scope = replace(scope, **{key: value for key, value in given.items() if value})
+    scope = replace(scope, **{key: value for key, value in given.items() if value})
     store.opened.add(scope.name)
-    label = scope.name.rpartition("/")[2] if isinstance(name_or_scope, VariableScope) else name
+    if isinstance(name_or_scope, VariableScope):
+        name = scope.name.rpartition("/")[2]
+    naming = op_scope(name, None, values) if name and auxiliary_name_scope else nullcontext()
     try:
-        with op_scope(label, None, values) if label and auxiliary_name_scope else nullcontext():
-            yield store.scope
+        with changed(store, scope=scope), naming:
+            yield scope
     finally:
-        store.scope = outer
         if not isinstance(name_or_scope, VariableScope):
             # Entering this scope again must give its unnamed layers the same names again.
             store.opened = {each for each in store.opened if not each.startswith(scope.name + "/")}
@@ -102,12 +104,12 @@ def _unused_name(store: _Store, name: str | None) -> str:
 
 def get_variable(
     name: str,
-    shape: Any = None,
-    dtype: Any = None,
+    shape: ShapeLike = None,
+    dtype: DTypeLike | None = None,
     initializer: Any = None,
     regularizer: Any = None,
     trainable: bool | None = None,
-    collections: Any = None,
+    collections: Sequence[str] | None = None,
     *,
     use_resource: bool | None = None,
 ) -> Variable:
@@ -139,7 +141,7 @@ def get_variable(
 
 
 def _reused(
-    variable: Variable, name: str, scope: VariableScope, shape: Any, dtype: Any
+    variable: Variable, name: str, scope: VariableScope, shape: ShapeLike, dtype: DTypeLike | None
 ) -> Variable:
     if not scope.reuse:
         advice = "Did you mean to set reuse=True or reuse=tf.AUTO_REUSE in VarScope?"
@@ -154,7 +156,7 @@ def _reused(
     return variable
 
 
-def _initial_value(name: str, shape: Any, dtype: Any, initializer: Any) -> Any:
+def _initial_value(name: str, shape: ShapeLike, dtype: DTypeLike | None, initializer: Any) -> Any:
     if initializer is not None and not callable(initializer):
         if shape is not None:
             raise ValueError("If initializer is a constant, do not specify shape.")

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from minigraph.core.context import defaults, executing_eagerly
-from minigraph.core.dtypes import DType, as_dtype
+from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.graph import Graph, get_default_graph
 from minigraph.core.operation import Operation
-from minigraph.core.shapes import TensorShape
+from minigraph.core.session import Session
+from minigraph.core.shapes import ShapeLike, TensorShape
 from minigraph.core.tensor import Handle, Operand, Tensor
 from minigraph.core.values import Cell
 from minigraph.ops import replay
@@ -17,6 +20,9 @@ from minigraph.ops.convert import Value, convert_to_tensor, init_scope, operands
 from minigraph.ops.eager import EagerTensor, Reference, describe
 from minigraph.ops.rules import is_fully_known
 from minigraph.support.locations import user_location
+
+if TYPE_CHECKING:
+    from minigraph.tracing.func_graph import FuncGraph
 
 
 class GraphKeys:
@@ -36,9 +42,17 @@ class Variable(Operand):
     """A tensor whose value a session keeps between runs, and that operations can change.
 
     An eager variable has no session and keeps its own value.
+
+    >>> count = Variable(0)
+    >>> step = count.assign_add(1)
+    >>> sess = tf.Session()
+    >>> sess.run(count.initializer)
+    >>> sess.run(step), sess.run(step)
+    (np.int32(1), np.int32(2))
     """
 
     handle: Any
+    compares_values: bool
     initializer: Any = None
 
     def __init__(
@@ -49,8 +63,8 @@ class Variable(Operand):
         validate_shape: bool = True,
         *,
         name: str | None = None,
-        dtype: Any = None,
-        shape: Any = None,
+        dtype: DTypeLike | None = None,
+        shape: ShapeLike = None,
         use_resource: bool | None = None,
     ) -> None:
         if initial_value is None:
@@ -58,23 +72,28 @@ class Variable(Operand):
         self.trainable = trainable is not False
         for graph in defaults.graphs:
             if graph.is_function:
-                graph.variables_made.append(user_location())
+                cast("FuncGraph", graph).variables_made.append(user_location())
         with init_scope():
             self.is_eager = self.compares_values = executing_eagerly()
             if self.is_eager:
-                self._hold(_initial_tensor(initial_value, dtype, None), name, shape)
+                self._hold_value(_initial_tensor(initial_value, dtype, None), name, shape)
             else:
                 self._build(initial_value, name, dtype, shape, validate_shape)
-                self._join(collections)
+                self._add_to_collections(collections)
 
-    def _hold(self, value: Any, name: str | None, shape: Any) -> None:
+    def _hold_value(self, value: Any, name: str | None, shape: ShapeLike) -> None:
         self.name = f"{name or 'Variable'}:0"
         self.handle = EagerTensor(value.value)
         self.handle.value, self.handle.variable = Cell(self.handle, value.value), self
         self.handle.dims = value.dims if shape is None else TensorShape(shape).sizes
 
     def _build(
-        self, initial: Value, name: str | None, dtype: Any, shape: Any, validate: bool
+        self,
+        initial: Value,
+        name: str | None,
+        dtype: DTypeLike | None,
+        shape: ShapeLike,
+        validate: bool,
     ) -> None:
         tensors = [each for each in operands_in(initial) if type(each) is Tensor]
         graph = next((t.graph for t in tensors if not t.graph.is_function), get_default_graph())
@@ -90,7 +109,7 @@ class Variable(Operand):
             self.initializer = assign(self, self._safe_initial_value).op
             self._shared_read = READ(self, name="read")
 
-    def _join(self, collections: Sequence[str] | None) -> None:
+    def _add_to_collections(self, collections: Sequence[str] | None) -> None:
         names = [GraphKeys.GLOBAL_VARIABLES] if collections is None else list(collections)
         for name in dict.fromkeys(names + [GraphKeys.TRAINABLE_VARIABLES] * self.trainable):
             self.graph.add_to_collection(name, self)
@@ -112,15 +131,17 @@ class Variable(Operand):
         return self._shared_read
 
     def _updates_among_ancestors(self, ops: list[Operation]) -> list[Operation]:
+        """The latest updates of this variable among `ops` and all that they wait for."""
         seen, updates = set(), []
         while ops:
             op = ops.pop()
-            if op.stage and op not in seen:  # nothing in stage 0 follows an update
-                seen.add(op)
-                if op.stage % 2 and any(tensor is self.handle for tensor in op.inputs):
-                    updates.append(op)
-                else:
-                    ops += [tensor.op for tensor in op.inputs] + op.control_inputs
+            if op in seen or not (op.is_update or op.updates_before):
+                continue
+            seen.add(op)
+            if op.is_update and any(tensor is self.handle for tensor in op.inputs):
+                updates.append(op)
+            else:
+                ops += [tensor.op for tensor in op.inputs] + op.control_inputs
         return updates
 
     def read_value(self) -> Tensor:
@@ -134,19 +155,19 @@ class Variable(Operand):
         """The value, or the initial value if there is none yet. Safe in other initializers."""
         return self.value() if self.is_eager else INITIALIZED_VALUE(self, self._safe_initial_value)
 
-    def assign(self, value: Value, *, name: str | None = None, **_: Any) -> Any:
+    def assign(self, value: Value, *, name: str | None = None, **_: object) -> Any:
         return assign(self, value, name=name)
 
-    def assign_add(self, delta: Value, *, name: str | None = None, **_: Any) -> Any:
+    def assign_add(self, delta: Value, *, name: str | None = None, **_: object) -> Any:
         return assign_add(self, delta, name=name)
 
-    def assign_sub(self, delta: Value, *, name: str | None = None, **_: Any) -> Any:
+    def assign_sub(self, delta: Value, *, name: str | None = None, **_: object) -> Any:
         return assign_sub(self, delta, name=name)
 
-    def eval(self, session: Any = None) -> Any:
+    def eval(self, session: Session | None = None) -> Any:
         return self.handle.eval(session=session)
 
-    def load(self, value: Any, session: Any = None) -> None:
+    def load(self, value: Any, session: Session | None = None) -> None:
         """Store `value` without adding a node to the graph."""
         self.initializer.run({self.initializer.inputs[1]: value}, session)
 
@@ -182,36 +203,36 @@ class Variable(Operand):
             return (
                 f"<tf.Variable '{self.name}' {describe(EagerTensor(self.handle.value.value), ' ')}>"
             )
-        suffix = "_ref" if defaults.size_class else ""  # as under disable_v2_behavior()
+        suffix = "_ref" if defaults.settings.size_class else ""  # as under disable_v2_behavior()
         return f"<tf.Variable '{self.name}' shape={self.shape} dtype={self.dtype.name}{suffix}>"
 
     # Whatever needs the value right now works, or is refused, as it is for a tensor.
 
-    def _now(self) -> Any:
+    def _as_tensor(self) -> Any:
         return self.value() if self.is_eager else self.handle
 
     def numpy(self) -> Any:
         if not (self.is_eager and executing_eagerly()):
             raise NotImplementedError("numpy() is only available when eager execution is enabled.")
-        return self._now().numpy()
+        return self._as_tensor().numpy()
 
-    def __array__(self, dtype: Any = None, copy: Any = None) -> Any:
-        return self._now().__array__(dtype)
+    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> Any:
+        return self._as_tensor().__array__(dtype)
 
     def __bool__(self) -> bool:
-        return bool(self._now()) if self.is_eager else True
+        return bool(self._as_tensor()) if self.is_eager else True
 
     def __int__(self) -> int:
-        return int(self._now())
+        return int(self._as_tensor())
 
     def __float__(self) -> float:
-        return float(self._now())
+        return float(self._as_tensor())
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._now())
+        return iter(self._as_tensor())
 
 
-def _initial_tensor(initial: Value, dtype: Any, graph: Graph | None) -> Tensor:
+def _initial_tensor(initial: Value, dtype: DTypeLike | None, graph: Graph | None) -> Tensor:
     if callable(initial):
         with graph.name_scope("Initializer") if graph else nullcontext():
             initial = initial()

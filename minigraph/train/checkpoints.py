@@ -2,9 +2,7 @@
 
 import json
 import os
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -13,29 +11,31 @@ import numpy as np
 
 from minigraph.core.errors import DataLossError
 from minigraph.core.values import as_strings
+from minigraph.support.files import replace_whole
 
 FORMAT_VERSION = 1
+Prefix = str | os.PathLike[str]
 
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write beside `path` and rename at the end, so that a crash cannot leave half a file."""
-    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _write_file(path: Path, fill: Callable[[IO[bytes]], object]) -> None:
+    """Write a file whole or not at all, even if the machine crashes."""
+    with replace_whole(path) as temporary, temporary.open("wb") as file:
+        try:
+            fill(file)
+        except Exception as error:
+            # Stopped half-way through a member, a zip file fails again when it is closed.
+            if isinstance(error.__context__, KeyboardInterrupt):
+                raise error.__context__ from None
+            raise
+        file.flush()
+        os.fsync(file.fileno())
 
 
-def file_of(prefix: Any) -> Path:
+def file_of(prefix: Prefix) -> Path:
     return Path(f"{prefix}.npz")
 
 
-def checkpoint_exists(checkpoint_prefix: Any) -> bool:
+def checkpoint_exists(checkpoint_prefix: Prefix) -> bool:
     return file_of(checkpoint_prefix).is_file()
 
 
@@ -49,11 +49,10 @@ def write(prefix: str, values: dict[str, Any]) -> None:
             ).astype(str)
         else:
             arrays[f"numbers/{name}"] = value
-    with _replacing(file_of(prefix)) as file:
-        np.savez(file, **arrays)
+    _write_file(file_of(prefix), lambda file: np.savez(file, **arrays))
 
 
-def read(prefix: str) -> dict[str, np.ndarray]:
+def read(prefix: Prefix) -> dict[str, np.ndarray]:
     """Every value of a checkpoint. Nothing is unpickled, so a file cannot run code."""
     path = file_of(prefix)
     try:
@@ -85,11 +84,11 @@ def write_state(prefixes: list[str]) -> None:
     """List `prefixes`, latest last, in the latest's folder. Relative names let the folder move."""
     folder = Path(prefixes[-1]).parent
     names = [Path(prefix).name for prefix in prefixes if Path(prefix).parent == folder]
-    with _replacing(folder / "checkpoint") as file:
-        file.write(json.dumps({"version": FORMAT_VERSION, "checkpoints": names}).encode())
+    text = json.dumps({"version": FORMAT_VERSION, "checkpoints": names})
+    _write_file(folder / "checkpoint", lambda file: file.write(text.encode()))
 
 
-def get_checkpoint_state(checkpoint_dir: Any) -> CheckpointState | None:
+def get_checkpoint_state(checkpoint_dir: Prefix) -> CheckpointState | None:
     """What a `Saver` has written to a folder, or None if nothing."""
     index = Path(checkpoint_dir, "checkpoint")
     if not index.is_file():
@@ -107,7 +106,7 @@ def get_checkpoint_state(checkpoint_dir: Any) -> CheckpointState | None:
         ) from None
 
 
-def latest_checkpoint(checkpoint_dir: Any) -> str | None:
+def latest_checkpoint(checkpoint_dir: Prefix) -> str | None:
     state = get_checkpoint_state(checkpoint_dir)
     return (
         state.model_checkpoint_path

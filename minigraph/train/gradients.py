@@ -1,10 +1,10 @@
 """The two ways to ask for gradients: of a graph, and of operations recorded on a tape."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, Self
 
-from minigraph.core.context import defaults, executing_eagerly, pushed
+from minigraph.core.context import defaults, executing_eagerly
 from minigraph.core.graph import get_default_graph
 from minigraph.core.plan import prune
 from minigraph.core.tensor import Operand, Tensor
@@ -12,6 +12,7 @@ from minigraph.ops import creation
 from minigraph.ops.backprop import backpropagate
 from minigraph.ops.convert import Value, captured, convert_to_tensor, graph_for, op_scope
 from minigraph.support import nest
+from minigraph.support.blocks import Block, changed, pushed
 
 
 def gradients(
@@ -21,7 +22,7 @@ def gradients(
     name: str = "gradients",
     colocate_gradients_with_ops: bool = False,
     gate_gradients: bool = False,
-    aggregation_method: Any = None,
+    aggregation_method: object = None,
     stop_gradients: Any = None,
     unconnected_gradients: str = "none",
 ) -> list[Tensor | None]:
@@ -73,34 +74,37 @@ def _unconnected(
     ]
 
 
-class GradientTape:
+class GradientTape(Block):
     """Remembers the operations done on watched tensors, to walk them backwards afterwards."""
 
     def __init__(self, persistent: bool = False, watch_accessed_variables: bool = True) -> None:
         self.persistent, self.watches_variables = persistent, watch_accessed_variables
-        self._recording = ExitStack()
+        self._recording: pushed[GradientTape] | None = None
         self.reset()
 
     def reset(self) -> None:
-        self._ops: list[Any] | None = []
+        self.operations: list[Any] | None = []
         self._watched: dict[int, Any] = {}  # holding the tensors keeps their ids from being reused
 
     def __enter__(self) -> Self:
+        if any(tape is self for tape in defaults.tapes):
+            raise ValueError(
+                "Tape is still recording. Leave its `with` block before entering again."
+            )
+        super().__enter__()
         self._graph = graph_for([])
         self._body = self._graph and self._graph.body
-        return self._recording.enter_context(pushed(defaults.tapes, self))
+        self._recording = pushed(defaults.tapes, self)
+        self._recording.push()
+        return self
 
     def __exit__(self, *_: object) -> None:
-        self._recording.close()
+        if self._recording:
+            self._recording.pop()
 
-    @contextmanager
-    def stop_recording(self) -> Iterator[None]:
-        tapes = defaults.tapes
-        defaults.tapes = [tape for tape in tapes if tape is not self]
-        try:
-            yield
-        finally:
-            defaults.tapes = tapes
+    def stop_recording(self) -> changed:
+        """A `with` block whose operations this tape does not remember."""
+        return changed(defaults, tapes=[tape for tape in defaults.tapes if tape is not self])
 
     def watch(self, tensor: Any) -> None:
         self._watched.update((id(each), each) for each in _sources(nest.flatten(tensor)))
@@ -115,13 +119,13 @@ class GradientTape:
             if getattr(getattr(tensor, "variable", None), "trainable", False):
                 self._watched[id(tensor)] = tensor
         if (
-            self._ops is None
+            self.operations is None
             or op.definition.updates
             or getattr(op, "body", None) is not self._body
         ):
             return
         if any(id(tensor) in self._watched for tensor in op.inputs):
-            self._ops.append(op)
+            self.operations.append(op)
             self._watched.update((id(output), output) for output in op.outputs)
 
     def gradient(
@@ -132,12 +136,12 @@ class GradientTape:
         unconnected_gradients: str = "none",
     ) -> Any:
         """d sum(target) / d source, in the structure of `sources`."""
-        if self._ops is None:
+        if self.operations is None:
             raise RuntimeError(
                 "A non-persistent GradientTape can only be used to compute one set of gradients. "
                 "Use tf.GradientTape(persistent=True)."
             )
-        ops, self._ops = list(self._ops), self._ops if self.persistent else None
+        ops, self.operations = list(self.operations), self.operations if self.persistent else None
         xs = nest.flatten(sources)
         with op_scope("gradient_tape") if self._graph else nullcontext():
             results = [convert_to_tensor(y) for y in nest.flatten(target)]

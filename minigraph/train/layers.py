@@ -19,6 +19,7 @@ from minigraph.ops import (
 from minigraph.ops.collections import add_to_collection, get_collection
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.reductions import reduce_sum
+from minigraph.ops.static import Integers
 from minigraph.ops.variable_scope import get_variable, variable_scope
 from minigraph.ops.variables import GraphKeys
 
@@ -64,7 +65,7 @@ def dense(
 def dropout(
     inputs: Value,
     rate: Value = 0.5,
-    noise_shape: Any = None,
+    noise_shape: Integers | None = None,
     seed: int | None = None,
     training: Value = False,
     name: str | None = None,
@@ -100,41 +101,68 @@ def _weighted_mean(losses: Tensor, weights: Value, scope: str) -> Tensor:
     return loss
 
 
-def _comparing(default_name: str, per_element: Callable[..., Tensor]) -> Callable[..., Tensor]:
-    def loss(
-        labels: Value,
-        predictions: Value,
-        weights: Value = 1.0,
-        *,
-        scope: str | None = None,
-        **options: Any,
-    ) -> Tensor:
-        with op_scope(scope, default_name, [labels, predictions]) as prefix:
-            labels, predictions = (
-                arithmetic.cast(each, dtypes.float32) for each in (labels, predictions)
-            )
-            if not predictions.shape.is_compatible_with(labels.shape):
-                raise ValueError(f"Shapes {predictions.shape} and {labels.shape} are incompatible")
-            return _weighted_mean(per_element(labels, predictions, **options), weights, prefix)
-
-    return loss
+def _comparable(labels: Value, predictions: Value) -> tuple[Tensor, Tensor]:
+    """Both as float32 tensors. They must have one shape: broadcasting would hide a mistake."""
+    labels = arithmetic.cast(labels, dtypes.float32)
+    predictions = arithmetic.cast(predictions, dtypes.float32)
+    if not predictions.shape.is_compatible_with(labels.shape):
+        raise ValueError(f"Shapes {predictions.shape} and {labels.shape} are incompatible")
+    return labels, predictions
 
 
-def _log_loss(labels: Tensor, predictions: Tensor, epsilon: float = 1e-7) -> Tensor:
-    log = elementwise.log
-    return -labels * log(predictions + epsilon) - (1 - labels) * log(1 - predictions + epsilon)
+def mean_squared_error(
+    labels: Value, predictions: Value, weights: Value = 1.0, *, scope: str | None = None
+) -> Tensor:
+    """The mean of `(labels - predictions) ** 2`."""
+    with op_scope(scope, "mean_squared_error", [labels, predictions]) as prefix:
+        labels, predictions = _comparable(labels, predictions)
+        losses = arithmetic.squared_difference(labels, predictions)
+        return _weighted_mean(losses, weights, prefix)
 
 
-def _huber_loss(labels: Tensor, predictions: Tensor, delta: float = 1.0) -> Tensor:
-    error = abs(predictions - labels)
-    small = arithmetic.minimum(error, delta)  # squared up to `delta`, and linear beyond
-    return 0.5 * small * small + delta * (error - small)
+def absolute_difference(
+    labels: Value, predictions: Value, weights: Value = 1.0, *, scope: str | None = None
+) -> Tensor:
+    """The mean of `abs(labels - predictions)`."""
+    with op_scope(scope, "absolute_difference", [labels, predictions]) as prefix:
+        labels, predictions = _comparable(labels, predictions)
+        losses = abs(predictions - labels)
+        return _weighted_mean(losses, weights, prefix)
 
 
-huber_loss = _comparing("huber_loss", _huber_loss)
-mean_squared_error = _comparing("mean_squared_error", arithmetic.squared_difference)
-absolute_difference = _comparing("absolute_difference", lambda labels, guess: abs(guess - labels))
-log_loss = _comparing("log_loss", _log_loss)
+def log_loss(
+    labels: Value,
+    predictions: Value,
+    weights: Value = 1.0,
+    *,
+    epsilon: float = 1e-7,
+    scope: str | None = None,
+) -> Tensor:
+    """The cross-entropy of predicted probabilities for labels of 0 and 1."""
+    with op_scope(scope, "log_loss", [labels, predictions]) as prefix:
+        labels, predictions = _comparable(labels, predictions)
+        log = elementwise.log
+        losses = -labels * log(predictions + epsilon) - (1 - labels) * log(
+            1 - predictions + epsilon
+        )
+        return _weighted_mean(losses, weights, prefix)
+
+
+def huber_loss(
+    labels: Value,
+    predictions: Value,
+    weights: Value = 1.0,
+    *,
+    delta: float = 1.0,
+    scope: str | None = None,
+) -> Tensor:
+    """A loss that is squared for errors up to `delta`, and linear beyond."""
+    with op_scope(scope, "huber_loss", [labels, predictions]) as prefix:
+        labels, predictions = _comparable(labels, predictions)
+        error = abs(predictions - labels)
+        small = arithmetic.minimum(error, delta)
+        losses = 0.5 * small * small + delta * (error - small)
+        return _weighted_mean(losses, weights, prefix)
 
 
 def softmax_cross_entropy(

@@ -7,24 +7,29 @@ from typing import Any
 import numpy as np
 
 from minigraph.core.context import executing_eagerly
+from minigraph.core.dtypes import DType
 from minigraph.core.graph import get_default_graph
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.core.values import Cell
 from minigraph.ops import arithmetic, creation, effects
-from minigraph.ops.assigns import UPDATE
 from minigraph.ops.collections import trainable_variables
 from minigraph.ops.convert import Value, init_scope, op_scope, operands_in
-from minigraph.ops.definition import FLOATS, Definition
+from minigraph.ops.definition import FLOATS, Definition, Input
 from minigraph.ops.variables import Variable
 from minigraph.train.gradients import GradientTape, gradients
 
 
 def update_rule(
-    op_type: str, slots: str, settings: str, rule: Callable[..., tuple[Any, ...]]
+    op_type: str,
+    slots: Sequence[str],
+    settings: Sequence[str],
+    rule: Callable[..., tuple[np.ndarray, ...]],
 ) -> Definition:
     """Define the node for `rule(variable, *slots, grad, *settings)`, which gives new values."""
-    cells = ["var", *slots.split()]
+    if isinstance(slots, str) and isinstance(settings, str):
+        slots, settings = slots.split(), settings.split()
+    cells = ["var", *slots]
 
     def kernel(*inputs: Any, **attrs: Any) -> Any:
         held: Sequence[Cell] = inputs[: len(cells)]
@@ -38,11 +43,12 @@ def update_rule(
 
     return Definition(
         op_type,
-        " ".join([*(f"{name}:handle" for name in cells), "grad", settings]),
-        kernel,
-        lambda *inputs, **_: (inputs[0].dtype, merge(inputs[0].dims, inputs[len(cells)].dims)),
-        FLOATS,
-        **UPDATE,
+        inputs=[*(Input(name, is_variable=True) for name in cells), "grad", *settings],
+        accepts=FLOATS,
+        kernel=kernel,
+        rule=lambda *inputs, **_: (inputs[0].dtype, merge(inputs[0].dims, inputs[len(cells)].dims)),
+        stateful=True,
+        updates=True,
     )
 
 
@@ -114,7 +120,7 @@ class Optimizer:
 
     def _settings_for(self, first: Variable) -> list[Value]:
         values = [each() if callable(each) else each for each in self._settings]
-        names = [name for name, _ in self.definition.parameters[2 + len(self._slot_starts) :]]
+        names = [input.name for input in self.definition.inputs[2 + len(self._slot_starts) :]]
         return [
             value if operands_in(value) else creation.constant(value, first.dtype, name=name)
             for value, name in zip(values, names, strict=False)
@@ -132,7 +138,7 @@ class Optimizer:
         )
 
     def _state(
-        self, owner: Any, slot: str, name: str, shape: Any, start: float, dtype: Any
+        self, owner: Any, slot: str, name: str, shape: Any, start: float, dtype: DType
     ) -> Variable:
         if (owner, slot) not in self._slots:
             with (

@@ -1,15 +1,20 @@
 """Saving the variables of a session to a file, and restoring them."""
 
 import os
-from typing import Any
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
 
 from minigraph.core.errors import InvalidArgumentError, NotFoundError
+from minigraph.core.session import Session
 from minigraph.core.tensor import Operand
 from minigraph.ops import creation, effects
 from minigraph.ops.collections import global_variables
-from minigraph.ops.convert import op_scope
+from minigraph.ops.convert import Value, op_scope
 from minigraph.ops.variables import Variable
 from minigraph.train import checkpoints
+from minigraph.train.checkpoints import Prefix
 
 
 class Saver:
@@ -17,11 +22,11 @@ class Saver:
 
     def __init__(
         self,
-        var_list: Any = None,
+        var_list: Iterable[Variable] | dict[str, Variable] | None = None,
         *,
         max_to_keep: int | None = 5,
         name: str | None = None,
-        **ignored: Any,
+        **ignored: object,
     ) -> None:
         if unknown := ignored.keys() - {
             "keep_checkpoint_every_n_hours",
@@ -47,27 +52,42 @@ class Saver:
             self._restore_all = effects.group(assigns, name="restore_all")
 
     def save(
-        self, sess: Any, save_path: Any, global_step: Any = None, *, write_meta_graph: bool = True
+        self,
+        sess: Session,
+        save_path: Prefix,
+        global_step: Value = None,
+        *,
+        write_meta_graph: bool = True,
     ) -> str:
         """Write the variables' values, and return the prefix to give to `restore`."""
         if isinstance(global_step, Operand):
             global_step = sess.run(global_step)
         prefix = os.fspath(save_path) + ("" if global_step is None else f"-{int(global_step)}")
         values = sess.run(self._variables)
-        checkpoints.file_of(prefix).parent.mkdir(parents=True, exist_ok=True)
-        checkpoints.write(prefix, values)
-        file = checkpoints.file_of(prefix).resolve()
-        written = [
-            *(p for p in self.last_checkpoints if checkpoints.file_of(p).resolve() != file),
-            prefix,
-        ]
-        self.last_checkpoints = written[-(self.max_to_keep or 0) :]
-        checkpoints.write_state(self.last_checkpoints)
-        for old in written[: -len(self.last_checkpoints)]:
-            checkpoints.file_of(old).unlink(missing_ok=True)
+        file = checkpoints.file_of(prefix)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        before = _version_of(file)
+        try:
+            checkpoints.write(prefix, values)
+            self._make_latest(prefix)
+        except KeyboardInterrupt:
+            if _version_of(file) != before:  # the new checkpoint is complete, so it counts
+                self._make_latest(prefix)
+            raise
         return prefix
 
-    def restore(self, sess: Any, save_path: Any) -> None:
+    def _make_latest(self, prefix: str) -> None:
+        """List a new checkpoint, and delete those beyond `max_to_keep`. Safe to do twice."""
+        file = checkpoints.file_of(prefix).resolve()
+        earlier = [p for p in self.last_checkpoints if checkpoints.file_of(p).resolve() != file]
+        written = [*earlier, prefix]
+        kept = written[-self.max_to_keep :] if self.max_to_keep else written
+        checkpoints.write_state(kept)
+        for old in written[: -len(kept)]:
+            checkpoints.file_of(old).unlink(missing_ok=True)
+        self.last_checkpoints = kept
+
+    def restore(self, sess: Session, save_path: Prefix | None) -> None:
         """Give the variables their saved values. Everything is checked before anything changes."""
         if save_path is None:
             raise ValueError("Can't load save_path when it is None. No checkpoint was found there.")
@@ -82,7 +102,15 @@ class Saver:
         sess.run(self._restore_all, {tensor: stored[key] for key, tensor in self._inputs.items()})
 
 
-def _check_fits(key: str, variable: Variable, stored: dict[str, Any]) -> None:
+def _version_of(file: Path) -> tuple[int, int] | None:
+    """Something that changes when the file is replaced."""
+    if not file.exists():
+        return None
+    status = file.stat()
+    return status.st_ino, status.st_mtime_ns
+
+
+def _check_fits(key: str, variable: Variable, stored: dict[str, np.ndarray]) -> None:
     advice = "Build the same graph as the one that was saved. No variable was changed."
     if key not in stored:
         problem = f"Key {key} not found in checkpoint, which holds: {', '.join(stored)}."

@@ -5,6 +5,8 @@ from typing import Any
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.graph import Graph, get_default_graph
+from minigraph.core.session import Session
+from minigraph.core.tensor import Tensor
 from minigraph.ops.arithmetic import cast, multiply
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.creation import zeros
@@ -31,7 +33,7 @@ def get_or_create_global_step(graph: Graph | None = None) -> Variable:
     return step
 
 
-def global_step(sess: Any, global_step_tensor: Value) -> int:
+def global_step(sess: Session, global_step_tensor: Value) -> int:
     return int(sess.run(global_step_tensor))
 
 
@@ -45,7 +47,7 @@ def exponential_decay(
 ) -> Any:
     """`learning_rate * decay_rate ** (global_step / decay_steps)`. Eagerly, a function."""
 
-    def decayed() -> Any:
+    def decayed() -> Tensor:
         with op_scope(name, "ExponentialDecay", [learning_rate, global_step]) as scope:
             rate = convert_to_tensor(learning_rate, name="initial_learning_rate")
             periods = cast(global_step, rate.dtype) / cast(decay_steps, rate.dtype)

@@ -2,7 +2,8 @@
 
 import csv
 import json
-from collections.abc import Callable
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,20 +14,24 @@ from minigraph.core.graph import Graph
 from minigraph.core.tensor import Tensor
 from minigraph.ops.collections import add_to_collection, get_collection
 from minigraph.ops.convert import Value, op_scope
-from minigraph.ops.definition import NUMBERS, Definition
+from minigraph.ops.definition import (
+    NUMBERS,
+    Definition,
+    Input,
+)
 from minigraph.ops.variables import GraphKeys
 
 FORMAT_VERSION = 1
 COLUMNS = ["step", "tag", "statistic", "value", "format_version"]
 
 
-def _one_number(x: np.ndarray) -> dict[str, Any]:
+def _one_number(x: np.ndarray) -> dict[str, float]:
     if x.size != 1:
         raise ValueError("The value of a scalar summary must be a scalar")
     return {"value": x.item()}
 
 
-def _spread(x: np.ndarray) -> dict[str, Any]:
+def _statistics(x: np.ndarray) -> dict[str, float]:
     if not x.size:
         return {"count": 0}
     quartiles = zip(
@@ -35,42 +40,70 @@ def _spread(x: np.ndarray) -> dict[str, Any]:
     return {"count": x.size, "mean": x.mean(), **dict(quartiles)}
 
 
-def _summary(
-    op_type: str, describe: Callable[[np.ndarray], dict[str, Any]]
-) -> Callable[..., Tensor]:
-    def kernel(x: np.ndarray, tag: str) -> bytes:
-        """A summary is one JSON line for each number, so merging is joining."""
-        return "".join(
-            json.dumps([tag, name, float(n)]) + "\n" for name, n in describe(x).items()
-        ).encode()
-
-    definition = Definition(op_type, "values", kernel, lambda x, tag: (dtypes.string, ()), NUMBERS)
-
-    def function(
-        name: str, tensor: Value = None, collections: Any = None, *, values: Value = None
-    ) -> Tensor:
-        tensor = values if tensor is None else tensor
-        with op_scope("_".join(name.replace(":", " ").split()), None, [tensor]) as scope:
-            summary = definition(tensor, name=scope, tag=scope[:-1])
-            for key in [GraphKeys.SUMMARIES] if collections is None else collections:
-                add_to_collection(key, summary)
-        return summary
-
-    return function
+def _encoded(tag: str, numbers: dict[str, float]) -> bytes:
+    """A summary is one JSON line for each number, so merging is joining."""
+    lines = [json.dumps([tag, name, float(number)]) + "\n" for name, number in numbers.items()]
+    return "".join(lines).encode()
 
 
-scalar = _summary("ScalarSummary", _one_number)
-histogram = _summary("HistogramSummary", _spread)
-MERGE = Definition(
-    "MergeSummary",
-    "inputs*",
-    lambda *parts: b"".join(part.item() for part in parts),
-    lambda *parts: (dtypes.string, ()),
-    [dtypes.string],
+SCALAR = Definition(
+    "ScalarSummary",
+    inputs=["values"],
+    accepts=NUMBERS,
+    kernel=lambda x, tag: _encoded(tag, _one_number(x)),
+    rule=lambda x, tag: (dtypes.string, ()),
+)
+HISTOGRAM = Definition(
+    "HistogramSummary",
+    inputs=["values"],
+    accepts=NUMBERS,
+    kernel=lambda x, tag: _encoded(tag, _statistics(x)),
+    rule=lambda x, tag: (dtypes.string, ()),
 )
 
 
-def merge(inputs: Any, name: str | None = None) -> Tensor:
+def _add_summary(
+    definition: Definition, name: str, tensor: Value, collections: Sequence[str] | None
+) -> Tensor:
+    with op_scope("_".join(name.replace(":", " ").split()), None, [tensor]) as scope:
+        summary = definition(tensor, name=scope, tag=scope[:-1])
+        for key in [GraphKeys.SUMMARIES] if collections is None else collections:
+            add_to_collection(key, summary)
+    return summary
+
+
+def scalar(
+    name: str,
+    tensor: Value = None,
+    collections: Sequence[str] | None = None,
+    *,
+    values: Value = None,
+) -> Tensor:
+    """A summary of one number, such as the loss."""
+    return _add_summary(SCALAR, name, values if tensor is None else tensor, collections)
+
+
+def histogram(
+    name: str,
+    tensor: Value = None,
+    collections: Sequence[str] | None = None,
+    *,
+    values: Value = None,
+) -> Tensor:
+    """A summary of many numbers: their count, mean and quartiles."""
+    return _add_summary(HISTOGRAM, name, values if tensor is None else tensor, collections)
+
+
+MERGE = Definition(
+    "MergeSummary",
+    inputs=[Input("inputs", repeated=True)],
+    accepts=[dtypes.string],
+    kernel=lambda *parts: b"".join(part.item() for part in parts),
+    rule=lambda *parts: (dtypes.string, ()),
+)
+
+
+def merge(inputs: Sequence[Tensor], name: str | None = None) -> Tensor:
     return MERGE(*inputs, name=name or "Merge/MergeSummary")
 
 
@@ -87,7 +120,7 @@ class FileWriter:
 
     def __init__(
         self,
-        logdir: Any,
+        logdir: str | os.PathLike[str],
         graph: Any = None,
         max_queue: int = 10,
         flush_secs: int = 120,

@@ -39,7 +39,8 @@ class RandomGraph:
         for name in reversed(self.tensors):
             if name in needed:
                 needed |= {each for each in self.data[name] if each not in fed}
-                needed |= set(self.control[name])
+                # As in TensorFlow, an input is not a control input too.
+                needed |= set(self.control[name]) - set(self.data[name])
         return needed
 
     def value(self, name, fed):

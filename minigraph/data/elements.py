@@ -1,0 +1,42 @@
+"""What datasets and iterators share: the structure of elements, and the values behind tensors."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from minigraph.core.plan import Values
+from minigraph.core.tensor import Tensor
+from minigraph.ops.eager import EagerTensor
+from minigraph.support import nest
+from minigraph.tracing.spec import TensorSpec
+
+
+@dataclass
+class Lookup:
+    """Gives the value of a tensor that a dataset needs. In a graph, a run has computed these."""
+
+    values: Values
+    state: dict[Hashable, Any] | None  # what a session keeps for the iterator
+
+    def __call__(self, tensor: Tensor) -> Any:
+        return tensor.value if type(tensor) is EagerTensor else self.values[tensor]
+
+
+def map_parts(structure: Any, convert: Callable[[Any], Any]) -> Any:
+    """In a dataset only tuples and dicts are structure. A list is one tensor."""
+    if isinstance(structure, dict):  # sorted, so that datasets with the same keys line up
+        return {key: map_parts(structure[key], convert) for key in sorted(structure, key=str)}
+    if isinstance(structure, tuple):
+        return getattr(structure, "_make", tuple)(map_parts(part, convert) for part in structure)
+    return convert(structure)
+
+
+def specs_from(types: Any, shapes: Any) -> Any:
+    """TensorSpecs from version 1's separate structures of dtypes and shapes."""
+    if types is None:
+        raise TypeError(
+            "Say what the elements are like, with `output_signature` or `output_types`."
+        )
+    kinds = nest.flatten(types)
+    dims = [None] * len(kinds) if shapes is None else nest.flatten_like(types, shapes)
+    return map_parts(nest.pack(types, map(TensorSpec, dims, kinds)), lambda spec: spec)
