@@ -56,6 +56,7 @@ def node_of(op: Operation, program: Program) -> Node:
         value=preview_of(op.attrs["value"]) if role == "constant" else None,
         variable=op.inputs[0].op.name if role in ("read", "update") else "",
         device=op.device,
+        note=str(op.graph.notes.get(op, "")),
     )
 
 
