@@ -125,10 +125,11 @@ def _empty_defaults(eager: bool) -> Iterator[None]:
 
 def _with_the_answers_graph(notebook: Workspace, attempt: Attempt) -> Workspace:
     """The notebook's defaults, but with an earlier trial's graph if the answer fetches from it."""
+    this_trials = {op.graph for op in attempt.built.ops}
     for call in attempt.ran.failed_calls:
         for fetch in nest.flatten(call.fetches):
             graph = getattr(fetch, "graph", None)
-            if graph and graph is not call.graph and graph in _earlier_graphs:
+            if graph and graph in _earlier_graphs and graph not in this_trials:
                 return replace(notebook, graph=graph)
     return notebook
 

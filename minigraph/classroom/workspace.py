@@ -24,8 +24,10 @@ class Workspace:
     @contextmanager
     def entered(self) -> Iterator[None]:
         """Use these defaults for a block. If the block changes them, that ends with it."""
-        session = self.session.as_default() if self.session else nullcontext()
-        with fresh_defaults(eager=False), session:
+        with (
+            fresh_defaults(eager=False),
+            self.session.as_default() if self.session else nullcontext(),
+        ):
             make_default(self.graph)
             if self.version_1_shapes:
                 tf.disable_v2_behavior()

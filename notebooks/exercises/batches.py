@@ -7,7 +7,18 @@ import numpy as np
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 
-from .shared import USE_THE_SESSION, Spy, linear_model, number, numbers, result_for, whole_number
+from .shared import (
+    RUN_THE_MODEL,
+    USE_TF_OPERATIONS,
+    USE_THE_SESSION,
+    Spy,
+    linear_model,
+    number,
+    numbers,
+    require_no_loop,
+    result_for,
+    whole_number,
+)
 
 
 @exercise(
@@ -18,11 +29,13 @@ from .shared import USE_THE_SESSION, Spy, linear_model, number, numbers, result_
 )
 def predict_all(attempt: Attempt) -> None:
     x, y, weights = linear_model(attempt, 3)
-    rows = numbers(attempt, 50, 3)
+    rows = numbers(attempt, attempt.size(40, 400), 3)
     with tf.Session() as sess:
         found = attempt.call(sess, x, y, rows)
-    attempt.at_most(runs=1, given="50 rows", advice="Feed them all at once.")
+    attempt.at_most(runs=1, given=f"{len(rows)} rows", advice="Feed them all at once.")
     attempt.expect(found, rows @ weights)
+    attempt.require_computed(found, advice=RUN_THE_MODEL)
+    attempt.require(attempt.executed(y), "y-not-run", f"`y` never ran. {RUN_THE_MODEL}")
     attempt.at_most(sessions=0, advice=USE_THE_SESSION)
 
 
@@ -33,11 +46,14 @@ def predict_all(attempt: Attempt) -> None:
     ]
 )
 def row_lengths(attempt: Attempt) -> None:
-    values = numbers(attempt, whole_number(attempt, 4, 7), 3)
-    points = tf.placeholder(tf.float32, [None, 3], name="points")
+    values = numbers(attempt, attempt.size(5, 10), attempt.size(2, 4))
+    points = tf.placeholder(tf.float32, [None, values.shape[1]], name="points")
+    built = attempt.call(points)
+    attempt.at_most(nodes=20, advice="A Python loop copies its body for each row. Use `axis`.")
+    found = attempt.run(built, {points: values})
     lengths = np.linalg.norm(values, axis=1)
     attempt.expect(
-        attempt.run(attempt.call(points), {points: values}),
+        found,
         lengths,
         what=result_for("points", values),
         mistakes={
@@ -46,6 +62,8 @@ def row_lengths(attempt: Attempt) -> None:
             "no-root": (lengths**2, "Those are the squared lengths. Take the root."),
         },
     )
+    require_no_loop(attempt, "rows", "`tf.reduce_sum` with an `axis` takes them all at once.")
+    attempt.require_computed(found, advice=USE_TF_OPERATIONS)
 
 
 @exercise(
@@ -55,9 +73,9 @@ def row_lengths(attempt: Attempt) -> None:
     ]
 )
 def predicted_seconds(attempt: Attempt) -> None:
-    size, full = whole_number(attempt, 8, 32), whole_number(attempt, 3, 9)
+    size, full = attempt.size(8, 32), whole_number(attempt, 3, 9)
     overhead, cost = number(attempt), number(attempt) / 100
-    for items in (full * size + size // 2, full * size):
+    for items in (full * size + size // 2, full * size + 1, full * size):
         wrong_calls = {
             "last-batch-free": (items // size, "The last, smaller batch takes a call too."),
             "part-of-a-call": (items / size, "There is no such thing as part of a call: round up."),
@@ -84,7 +102,7 @@ def predicted_seconds(attempt: Attempt) -> None:
 )
 def predict_in_batches(attempt: Attempt) -> None:
     x, y, weights = linear_model(attempt, 3)
-    size, full = whole_number(attempt, 8, 16), whole_number(attempt, 3, 5)
+    size, full = attempt.size(8, 16), attempt.size(3, 5)
     rows = numbers(attempt, full * size + whole_number(attempt, 1, 7), 3)
     with tf.Session() as sess, Spy() as spy:
         found = attempt.call(sess, x, y, rows, size)
@@ -98,7 +116,9 @@ def predict_in_batches(attempt: Attempt) -> None:
             "not-joined": (pieces, "That is a list of batches. Join them with `np.concatenate`."),
         },
     )
-    largest = max(map(len, spy.fed), default=0)
+    attempt.require_computed(found, advice=RUN_THE_MODEL)
+    attempt.require(attempt.executed(y), "y-not-run", f"`y` never ran. {RUN_THE_MODEL}")
+    largest = max((len(value) for value in spy.fed if np.ndim(value)), default=0)
     attempt.require(
         largest <= size, "batch-too-big", f"You fed {largest} rows at once; the limit was {size}."
     )

@@ -1,22 +1,20 @@
 """Checks for "Capstone: cure a slow program"."""
 
-from typing import Any
+import math
 
 import numpy as np
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
-from minigraph.observe import Hook
 
 from .shared import (
     LOOK_FOR_BUILDING,
     ONE_ITERATOR,
-    Arithmetic,
     LoopGuard,
-    Spy,
+    Outputs,
     number,
     numbers,
-    whole_number,
+    require_no_loop,
 )
 
 # For each program: the way that fits, the mistake of choosing another, and a nudge.
@@ -56,12 +54,11 @@ def best_ways(attempt: Attempt) -> None:
     points=2,
 )
 def classify(attempt: Attempt) -> None:
-    rows = attempt.rng.normal(size=(40, 3)).astype(np.float32)
+    rows = attempt.rng.normal(size=(attempt.size(40, 120), 3)).astype(np.float32)
     weights = attempt.rng.normal(size=(3, 4)).astype(np.float32)
     scores = np.exp(rows @ weights)
     chances = scores / scores.sum(axis=1, keepdims=True)
-    with Arithmetic() as arithmetic:
-        found = attempt.call(rows, weights)
+    found = attempt.call(rows, weights)
     by_column = "You got one label for each column. Give `axis=1`."
     attempt.expect(
         found,
@@ -71,8 +68,15 @@ def classify(attempt: Attempt) -> None:
             "wrong-axis": ((chances.argmax(axis=0), chances.max(axis=0)), by_column),
         },
     )
-    arithmetic.require_computed(attempt, chances.max(axis=1))
-    attempt.at_most(graphs=1, sessions=1, ops_built=20, runs=1, given="40 rows")
+    attempt.require_computed(found[1], given=[rows, weights])
+    given, at_once = f"{len(rows)} rows", "Give all the rows to one `tf.matmul`."
+    require_no_loop(attempt, "rows", at_once)
+    attempt.at_most(graphs=1, sessions=1, nodes=30, runs=1, given=given)
+    attempt.require(
+        max(attempt.ran.times.values()) == 1,
+        "still-a-loop",
+        f"The values are right, but your operations still run once for each row. {at_once}",
+    )
 
 
 @exercise(
@@ -84,15 +88,11 @@ def classify(attempt: Attempt) -> None:
     points=2,
 )
 def grow_weed(attempt: Attempt) -> None:
-    covers, days = numbers(attempt, 5) / 100, whole_number(attempt, 20, 30)
+    covers, days = numbers(attempt, attempt.size(4, 8)) / 100, attempt.size(20, 40)
     history = [covers]
     for _ in range(days + 1):
         history.append(history[-1] + 0.1 * history[-1] * (1 - history[-1]))
-    with (
-        Spy() as spy,
-        Arithmetic() as arithmetic,
-        LoopGuard(attempt, "Does the body add 1 to the day?"),
-    ):
+    with LoopGuard(attempt, "Does the body add 1 to the day?"):
         found = attempt.call(covers, days)
     attempt.expect(
         found,
@@ -102,21 +102,19 @@ def grow_weed(attempt: Attempt) -> None:
             "one-day-short": (history[days - 1], "That is one day too few."),
         },
     )
-    arithmetic.require_computed(attempt, history[days])
-    attempt.at_most(runs=1, given=f"5 ponds and {days} days")
-    attempt.at_most(ops_built=40, advice="A Python loop copies its body into the graph.")
+    attempt.require_computed(found, given=covers)
+    attempt.at_most(runs=1, given=f"{len(covers)} ponds and {days} days")
+    attempt.at_most(nodes=40, advice="A Python loop copies its body into the graph.")
     attempt.require(
-        spy.loops <= 1,
+        len(attempt.loops) <= 1 and sum(attempt.loops) <= days + 1,
         "loop-for-each-pond",
         "The ponds still take turns. One loop over the days can carry them all.",
     )
-
-
-class _LargestOutput(Hook):
-    size = 0
-
-    def on_op_end(self, op: Any, outputs: list[Any]) -> None:
-        self.size = max([self.size, *map(np.size, outputs)])
+    attempt.require(
+        sum(attempt.loops) >= days - 1,
+        "no-loop",
+        "The result is right, but no loop in the graph goes through the days. Use `tf.while_loop`.",
+    )
 
 
 @exercise(
@@ -128,19 +126,26 @@ class _LargestOutput(Hook):
     points=2,
 )
 def count_alarms(attempt: Attempt) -> None:
-    readings, limit = numbers(attempt, whole_number(attempt, 420, 480)), number(attempt) + 0.005
+    count = 100 * attempt.size(3, 8) + attempt.size(20, 80)
+    readings, limit = numbers(attempt, count), number(attempt) + 0.005
     readings[-1] = 10  # an alarm, which is missed if the last batch is dropped
-    with _LargestOutput() as largest, LoopGuard(attempt, ONE_ITERATOR):
+    with Outputs() as outputs, LoopGuard(attempt, ONE_ITERATOR):
         found = attempt.call(tf.data.Dataset.from_tensor_slices(readings), limit)
     alarms = readings > limit
+    full_batches = alarms[: count // 100 * 100]
     attempt.expect(
         found,
         alarms.sum(),
-        mistakes={"last-batch-lost": (alarms[:400].sum(), "The last, smaller batch is missing.")},
+        mistakes={"last-batch-lost": (full_batches.sum(), "The last, smaller batch is missing.")},
     )
-    attempt.require(
-        largest.size <= 100, "batch-too-big", f"One run held {largest.size} readings, not 100."
-    )
-    # Five batches, the run that finds the end, and perhaps one that starts the iterator.
-    attempt.at_most(runs=7, given=f"{len(readings)} readings", advice="Batch the dataset.")
-    attempt.at_most(ops_built=12, advice=LOOK_FOR_BUILDING)
+    attempt.require_run()
+    largest = max((array.size for array in outputs.arrays), default=1)
+    attempt.require(largest <= 100, "batch-too-big", f"One run held {largest} readings, not 100.")
+    advice = "Batch the dataset."
+    if largest > 1:
+        advice = f"Your batches hold {largest} readings, but 100 fit in a run."
+    if largest == 100:
+        advice = "Go through the batches once, with one run for each."
+    # A run for each batch, the one that finds the end, and perhaps one that starts the iterator.
+    attempt.at_most(runs=math.ceil(count / 100) + 2, given=f"{count} readings", advice=advice)
+    attempt.at_most(nodes=20, advice=LOOK_FOR_BUILDING)

@@ -3,7 +3,7 @@
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 
-from .shared import linear_model, number, numbers, result_for
+from .shared import RUN_THE_MODEL, USE_TF_OPERATIONS, linear_model, number, numbers, result_for
 
 
 @exercise(
@@ -21,6 +21,8 @@ def predict_one(attempt: Attempt) -> None:
     attempt.expect(
         found, row @ weights, mistakes={"still-a-batch": ([row @ weights], still_a_batch)}
     )
+    attempt.require_computed(found, advice=RUN_THE_MODEL)
+    attempt.require(attempt.executed(y), "y-not-run", f"`y` never ran. {RUN_THE_MODEL}")
 
 
 @exercise(
@@ -30,12 +32,13 @@ def predict_one(attempt: Attempt) -> None:
     ]
 )
 def half_the_mean(attempt: Attempt) -> None:
-    values = attempt.rng.integers(1, 50, size=4)
-    values[0] += 3 - values.sum() % 4  # so that the mean is never whole
+    values = attempt.rng.integers(20, 200, size=attempt.size(3, 8))
+    values[0] += (-1 - values.sum()) % len(values)  # so that the mean is never whole
     counts = tf.placeholder(tf.int32, [None], name="counts")
     mean = values.mean()
+    found = attempt.run(attempt.call(counts), {counts: values})
     attempt.expect(
-        attempt.run(attempt.call(counts), {counts: values}),
+        found,
         mean / 2,
         what=result_for("counts", values),
         mistakes={
@@ -43,6 +46,7 @@ def half_the_mean(attempt: Attempt) -> None:
             "not-halved": (mean, "That is the mean. Now halve it."),
         },
     )
+    attempt.require_computed(found, advice=USE_TF_OPERATIONS)
 
 
 @exercise(
@@ -53,14 +57,22 @@ def half_the_mean(attempt: Attempt) -> None:
     ]
 )
 def one_adam_step(attempt: Attempt) -> None:
-    start = number(attempt)
+    side = -1 if attempt.trial % 2 else 1
+    start = side * number(attempt)
+    found = attempt.call(start)
+    attempt.require_run()
+    steps = attempt.executed("ApplyAdam")
+    attempt.require(
+        steps, "never-trained", "Adam never took a step. Run what its `minimize` returns."
+    )
+    attempt.require(steps == 1, "wrong-steps", f"Adam made {steps} updates. Make just one.")
     untrained = "`w` is back at its start. Train it, then read it in the same session."
     attempt.expect(
-        attempt.call(start),
-        start - 0.5,  # Adam's first step is as long as its learning rate
+        found,
+        start - side * 0.5,  # Adam's first step is as long as its learning rate
         mistakes={"training-lost": (start, untrained)},
     )
-    attempt.require_run()
+    attempt.require_computed(found, advice="Return what the session gives for `w`.")
 
 
 _WHY = {

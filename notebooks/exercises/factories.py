@@ -17,8 +17,10 @@ class _Backend(DirectSession):
 class _Factory(SessionFactory):
     def __init__(self, target: str, session_class: type[DirectSession]) -> None:
         self.target, self.session_class = target, session_class
+        self.was_asked = False
 
     def accepts_options(self, options: SessionOptions) -> bool:
+        self.was_asked = True
         return options.target == self.target
 
     def new_session(self, options: SessionOptions) -> DirectSession:
@@ -37,7 +39,7 @@ def _registry_restored() -> Iterator[None]:
 
 
 def _new_prefix(attempt: Attempt) -> str:
-    return f"room{whole_number(attempt, 100, 999)}://"
+    return f"room{whole_number(attempt, 10, 9999)}://"
 
 
 @exercise(
@@ -48,10 +50,11 @@ def _new_prefix(attempt: Attempt) -> str:
     ]
 )
 def CountingSession(attempt: Attempt) -> None:
-    value, length, target = number(attempt), whole_number(attempt, 3, 9), _new_prefix(attempt)
+    value, length, target = number(attempt), attempt.size(4, 9), _new_prefix(attempt)
     chain = tf.constant(value, name="start")
     for _ in range(length - 1):
         chain = tf.identity(chain)
+    longer = tf.negative(chain, name="longer")
     tf.square(chain, name="pruned")
 
     class Watched(attempt.answer):
@@ -65,15 +68,16 @@ def CountingSession(attempt: Attempt) -> None:
     with _registry_restored(), attempt.watch():
         SessionFactory.register("CHECK", _Factory(target, Watched))
         with tf.Session(target) as sess:
-            results = [sess.run(chain), sess.run(chain)]
-    attempt.expect(results, [value, value], what="the results of two runs")
+            results = [sess.run(longer), sess.run(chain), sess.run(chain)]
+    attempt.expect(results, [-value, value, value], what="the results of three runs")
     attempt.expect(
         sess.backend.operations,
-        2 * length,
-        what=f"`operations` after two runs of {length}",
+        3 * length + 1,
+        what=f"`operations` after runs of {length + 1}, {length} and {length}",
         mistakes={
-            "counted-runs": (2, "That counts the runs. Count the operations in each plan."),
+            "counted-runs": (3, "That counts the runs. Count the operations in each plan."),
             "last-run-only": (length, "That is only the last run. Add to the total."),
+            "counted-the-graph": (3 * (length + 2), "That counts pruned nodes too. Use the plan."),
         },
     )
 
@@ -87,7 +91,7 @@ def CountingSession(attempt: Attempt) -> None:
 def PrefixFactory(attempt: Attempt) -> None:
     prefix = _new_prefix(attempt)
     factory = attempt.call(prefix, _Backend)
-    others = ("", "other://x", f"not-{prefix}")
+    others = ("", "other://x", f"not-{prefix}", "room0://", prefix[:-1])
     with attempt.watch():
         wanted = [factory.accepts_options(SessionOptions(prefix + rest)) for rest in ("", "x")]
         stolen = [other for other in others if factory.accepts_options(SessionOptions(other))]
@@ -132,6 +136,11 @@ def session_from(attempt: Attempt) -> None:
         isinstance(sess.backend, _Backend),
         "target-not-passed",
         "The built-in factory made that session. Pass `target` to `tf.Session`.",
+    )
+    attempt.require(
+        factory.was_asked,
+        "factory-not-registered",
+        "`tf.Session` never asked your factory. Register it, and let `tf.Session(target)` find it.",
     )
     attempt.require(not sess.closed, "session-closed", "The session is closed. Use no `with` here.")
     attempt.require(tidy, "registry-changed", "The registry has changed. Unregister your factory.")

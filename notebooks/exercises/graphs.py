@@ -1,13 +1,13 @@
 """Checks for "Graphs and sessions"."""
 
-from typing import Any
-
 import numpy as np
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
+from minigraph.observe import Call
+from minigraph.support import nest
 
-from .shared import Spy, expect_count, number, numbers, result_for
+from .shared import USE_TF_OPERATIONS, Spy, expect_count, number, numbers, result_for
 
 
 @exercise(
@@ -36,16 +36,19 @@ def nodes_built(attempt: Attempt) -> None:
     ]
 )
 def build_line(attempt: Attempt) -> None:
-    slope, intercept, values = number(attempt), number(attempt) + 10, numbers(attempt, 4)
+    slope, intercept = number(attempt), number(attempt) + 10
+    values = numbers(attempt, attempt.size(3, 6))
     x = tf.placeholder(tf.float32, name="x")
+    before = set(x.graph.get_operations())
     y = attempt.call(x, slope, intercept)
     attempt.require(
-        sum(op.type == "Placeholder" for op in x.graph.get_operations()) == 1,
+        all(op.type != "Placeholder" for op in set(x.graph.get_operations()) - before),
         "new-placeholder",
         "You made a placeholder of your own. Build on the `x` that you were given.",
     )
+    found = attempt.run(y, {x: values})
     attempt.expect(
-        attempt.run(y, {x: values}),
+        found,
         slope * values + intercept,
         what=result_for("x", values),
         mistakes={
@@ -53,6 +56,7 @@ def build_line(attempt: Attempt) -> None:
             "swapped": (intercept * values + slope, "The slope and the intercept are swapped."),
         },
     )
+    attempt.require_computed(found, advice=USE_TF_OPERATIONS)
 
 
 @exercise(
@@ -73,20 +77,21 @@ def evaluate(attempt: Attempt) -> None:
         factor * value,
         mistakes={"fetched-the-input": (value, "That is the value you fed. Feed `x`, fetch `y`.")},
     )
+    attempt.require_computed(result, advice="Return what your session gives for `y`.")
+    attempt.require(attempt.executed(y), "y-not-run", "Your session never ran `y`. Fetch it.")
     attempt.require(
-        not spy.left_open, "session-left-open", "Your session is still open. Use a `with` block."
+        spy.left_open <= 0, "session-left-open", "Your session is still open. Use a `with` block."
     )
 
 
-def _fits_any_triangle(call: Any, a: float, b: float) -> bool:
+def _fits_any_triangle(attempt: Attempt, call: Call, a: float, b: float) -> bool:
     """Repeat one of the learner's runs, with other sides fed in place of `a` and `b`."""
     feeds = {
         tensor: np.select([np.isclose(fed, a), np.isclose(fed, b)], [20.0, 21.0], fed)
         for tensor, fed in call.feeds.items()
     }
-    with tf.Session(graph=call.graph) as sess:
-        sess.run([variable.initializer for variable in call.graph.get_collection("variables")])
-        results = sess.run(list(call.plan.fetches), feeds)
+    with attempt.session(list(feeds)) as sess:
+        results = nest.flatten(sess.run(call.fetches, feeds))
     return any(each is not None and np.isclose(each, 29.0).any() for each in results)
 
 
@@ -116,9 +121,11 @@ def hypotenuse(attempt: Attempt) -> None:
         "The value is right, but this graph knows only one triangle. Feed `a` and `b` to "
         "placeholders.",
     )
+    runs_with_feeds = [call for call in spy.calls if call.feeds and not call.error]
     attempt.require(
-        any(_fits_any_triangle(call, a, b) for call in spy.calls if not call.error),
+        any(_fits_any_triangle(attempt, call, a, b) for call in runs_with_feeds),
         "placeholders-unused",
         "The value is right, but feeding other sides to your graph does not give their long side. "
         "Write the whole formula on the two placeholders, and use `a` and `b` only as feeds.",
     )
+    attempt.require_computed(result, advice="Return what the run gives, and use no `py_func`.")

@@ -1,8 +1,9 @@
 """Checks for "Your own pruning and hooks"."""
 
+import inspect
+import math
 import sys
 from collections.abc import Iterator
-from typing import Any
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
@@ -10,11 +11,19 @@ from minigraph.observe import plan_run
 
 from .shared import number, whole_number
 
+_THE_ENGINES_WALK = [
+    "minigraph.core.plan.prune",
+    "minigraph.core.plan.Plan",
+    "minigraph.observe.plan_run",
+]
+_DEPTH = 2000
+_RECURSION = "Your walk calls itself, so a long chain would overflow the stack. Use a loop."
 
-def _tangle(attempt: Attempt) -> dict[str, Any]:
+
+def _random_graph(attempt: Attempt) -> dict[str, tf.Tensor]:
     """A random graph with a part for each rule of pruning. Returns its named tensors."""
 
-    def grow(tensor: Any, name: str) -> Any:
+    def grow(tensor: tf.Tensor, name: str) -> tf.Tensor:
         for _ in range(whole_number(attempt, 1, 3)):
             tensor = tf.negative(tensor)
         return tf.identity(tensor, name=name)
@@ -29,13 +38,16 @@ def _tangle(attempt: Attempt) -> dict[str, Any]:
     return {"first": first, "second": grow(tf.constant(4.0), "second"), "cut": cut}
 
 
-def _expect_plan(attempt: Attempt, found: Any, fetches: list[Any], fed: set[Any]) -> None:
+def _expect_plan(
+    attempt: Attempt, found: object, fetches: list[tf.Tensor], fed: set[tf.Tensor]
+) -> None:
     attempt.require(
         isinstance(found, set | frozenset | list | tuple)
         and all(isinstance(op, tf.Operation) for op in found),
         "not-operations",
         "Return a set of operations: not their names, and not their tensors.",
     )
+    attempt.at_most(runs=0, advice="Find them by walking the graph, without running it.")
     plan = plan_run(fetches[0].graph, fetches, fed)
     names, right = {op.name for op in found}, set(plan.planned)
     for name in sorted(names - right):
@@ -49,16 +61,25 @@ def _expect_plan(attempt: Attempt, found: Any, fetches: list[Any], fed: set[Any]
             attempt.fail(known.get(name, "missed-a-needed-node"), message)
 
 
-def _check_scaling(attempt: Attempt, *more: Any) -> None:
+def _stack_is_deeper_than(frames: int) -> bool:
+    try:
+        sys._getframe(frames)
+    except ValueError:
+        return False
+    return True
+
+
+def _check_scaling(attempt: Attempt, *more: object) -> None:
     """Walk a deep graph whose paths double at every node, counting the looks at inputs."""
-    depth, looks = 2 * min(sys.getrecursionlimit(), 3000), 0
+    looks, deepest_stack = 0, len(inspect.stack(0)) + 200
 
     class CountedInputs(tuple):
-        def __iter__(self) -> Iterator[Any]:
+        def __iter__(self) -> Iterator[tf.Tensor]:
             nonlocal looks
             looks += 1
+            attempt.require(not _stack_is_deeper_than(deepest_stack), "recursion", _RECURSION)
             attempt.require(
-                looks <= 10 * depth,
+                looks <= 10 * _DEPTH,
                 "revisits-nodes",
                 "Your walk visits the same nodes again and again. Skip those it has seen.",
             )
@@ -66,15 +87,15 @@ def _check_scaling(attempt: Attempt, *more: Any) -> None:
 
     with tf.Graph().as_default() as graph:
         rung = tf.constant(1.0)
-        for _ in range(depth):
+        for _ in range(_DEPTH):
             rung = rung + rung
     for op in graph.get_operations():
         op.inputs = CountedInputs(op.inputs)
     try:
         found = attempt.call([rung], *more)
     except RecursionError:
-        attempt.fail("recursion", f"A chain of {depth:,} nodes overflows the stack. Use a loop.")
-    attempt.expect(len(found), depth + 1, what="the number of operations in a long chain")
+        attempt.fail("recursion", _RECURSION)
+    attempt.expect(len(found), _DEPTH + 1, what="the number of operations in a long chain")
 
 
 @exercise(
@@ -85,9 +106,10 @@ def _check_scaling(attempt: Attempt, *more: Any) -> None:
     ],
     points=2,
     trials=1,
+    forbid=_THE_ENGINES_WALK,
 )
 def needed_ops(attempt: Attempt) -> None:
-    tensors = _tangle(attempt)
+    tensors = _random_graph(attempt)
     fetches = [tensors["first"], tensors["second"]]
     _expect_plan(attempt, attempt.call(list(fetches)), fetches, set())
     _check_scaling(attempt)
@@ -99,9 +121,10 @@ def needed_ops(attempt: Attempt) -> None:
         "There are two: the fetches and the inputs. Add `if tensor not in fed` to both.",
     ],
     trials=1,
+    forbid=_THE_ENGINES_WALK,
 )
 def needed_with_feeds(attempt: Attempt) -> None:
-    tensors = _tangle(attempt)
+    tensors = _random_graph(attempt)
     fetches = [tensors["first"], tensors["second"]]
     for fed in ({tensors["cut"]}, {tensors["second"]}):
         _expect_plan(attempt, attempt.call(list(fetches), set(fed)), fetches, fed)
@@ -115,24 +138,25 @@ def needed_with_feeds(attempt: Attempt) -> None:
     ]
 )
 def TypeCounter(attempt: Attempt) -> None:
-    length, runs = whole_number(attempt, 2, 5), whole_number(attempt, 2, 4)
+    length, runs = whole_number(attempt, 2, 5), attempt.size(2, 4)
+    kind, operation = [("Neg", tf.negative), ("Tanh", tf.tanh), ("Abs", tf.abs)][attempt.trial % 3]
     hook = attempt.call()
-    with attempt.watch(), hook, tf.Session() as sess:
+    with attempt.watch(), hook, tf.Graph().as_default(), tf.Session() as sess:
         chain = tf.constant(number(attempt))
         for _ in range(length):
-            chain = tf.negative(chain)
+            chain = operation(chain)
         tf.square(chain, name="pruned")
         for _ in range(runs):
             sess.run(chain)
     by_name = {op.name: runs for op in sess.graph.get_operations()[:-1]}
     attempt.expect(
         hook.counts,
-        {"Const": runs, "Neg": runs * length},
+        {"Const": runs, kind: runs * length},
         what="`counts`",
         mistakes={
             "nothing-counted": ({}, "Nothing was counted. Store the counts in `self.counts`."),
             "counted-names": (by_name, "Those are names. Count by `op.type`."),
-            "never-adds": ({"Const": 1, "Neg": 1}, "Add 1 to the count so far."),
+            "never-adds": ({"Const": 1, kind: 1}, "Add 1 to the count so far."),
         },
     )
 
@@ -144,23 +168,29 @@ def TypeCounter(attempt: Attempt) -> None:
     ]
 )
 def NanFinder(attempt: Attempt) -> None:
-    name = f"root_{whole_number(attempt, 10, 99)}"
+    name = f"node_{whole_number(attempt, 10, 99)}"
     x = tf.placeholder(tf.float32, [2], name="x")
-    loss = tf.reduce_sum(tf.sqrt(x * 2.0, name=name) + 1.0, name="loss")
-    step = tf.group(loss, name="step")
-    for last, culprit in ((-number(attempt), name), (number(attempt), None)):
+    if attempt.trial % 3 == 0:
+        bad, first = -number(attempt), tf.sqrt(x * 2.0, name=name)
+    elif attempt.trial % 3 == 1:  # 1 / 0 is inf, which is no nan, but inf * 0 is.
+        bad, first = 0.0, tf.multiply(tf.divide(1.0, x, name="infinite"), x, name=name)
+    else:
+        bad, first = math.nan, tf.unstack(x, name=name)[1]
+    step = tf.group(tf.reduce_sum(first + 1.0, name="loss"), name="step")
+    for last, culprit in ((bad, name), (number(attempt), None)):
         hook = attempt.call()
-        with attempt.watch(), hook, tf.Session() as sess:
+        with attempt.session(step) as sess, attempt.watch(), hook:
             sess.run(step, {x: [number(attempt), last]})
+        missed = "You missed it. `== np.nan` is never true: use `np.isnan`."
+        if math.isnan(last):
+            missed = "You missed it. An operation can have several outputs: look at each."
         attempt.expect(
             hook.culprit,
             culprit,
             what="`culprit`",
             mistakes={
                 "blamed-the-last": ("loss", "`loss` only passed the `nan` on. Keep the first."),
-                "nothing-found": (
-                    None,
-                    "You missed it. `== np.nan` is never true: use `np.isnan`.",
-                ),
+                "blamed-an-inf": ("infinite", "That node gave `inf`, which is not `nan`."),
+                "nothing-found": (None, missed),
             },
         )

@@ -7,7 +7,15 @@ import numpy as np
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 
-from .shared import LoopGuard, Spy, number, numbers, result_for, whole_number
+from .shared import (
+    USE_TF_OPERATIONS,
+    LoopGuard,
+    Outputs,
+    number,
+    numbers,
+    require_no_loop,
+    result_for,
+)
 
 
 @exercise(
@@ -17,12 +25,20 @@ from .shared import LoopGuard, Spy, number, numbers, result_for, whole_number
     ]
 )
 def maybe_square(attempt: Attempt) -> None:
-    values = numbers(attempt, 2, 2)
+    size = attempt.size(2, 4)
+    values = numbers(attempt, size, size)
     flag = tf.placeholder(tf.bool, [], name="flag")
-    matrix = tf.placeholder(tf.float32, [2, 2], name="matrix")
+    matrix = tf.placeholder(tf.float32, [size, size], name="matrix")
     result = attempt.call(flag, matrix)
+    found = attempt.run(result, {flag: True, matrix: values})
+    attempt.require(
+        flag.consumers(),
+        "flag-unused",
+        "No node reads `flag`, so every run does the same. Give `flag` itself to `tf.cond`. In "
+        "graph mode, `flag == True` and `flag is True` are plain `False`, decided while building.",
+    )
     attempt.expect(
-        attempt.run(result, {flag: True, matrix: values}),
+        found,
         values @ values,
         what=f"{result_for('matrix', values)} and a true flag",
         mistakes={
@@ -30,10 +46,15 @@ def maybe_square(attempt: Attempt) -> None:
             "elementwise": (values * values, "`*` multiplies item by item. Use `tf.matmul`."),
         },
     )
-    found = attempt.run(result, {flag: False, matrix: values})
+    attempt.require_computed(found, advice=USE_TF_OPERATIONS)
+    with Outputs() as outputs:
+        found = attempt.run(result, {flag: False, matrix: values})
     attempt.expect(found, values, what=f"{result_for('matrix', values)} and a false flag")
+    products = [
+        a for a in outputs.arrays if a.shape == values.shape and np.allclose(a, values @ values)
+    ]
     attempt.require(
-        not attempt.executed("MatMul"),
+        not products and not attempt.executed("MatMul"),
         "built-outside-branch",
         "The values are right, but the product ran although the flag was false. Build it inside "
         "a function that you give to `tf.cond`.",
@@ -55,8 +76,8 @@ def halvings(attempt: Attempt) -> None:
         "all-loop-values",
         "`tf.while_loop` gives back every value that it carries. Return only the count.",
     )
-    power = whole_number(attempt, 2, 6)
-    for value in (1.5 * 2.0**power, 2.0**power, 0.5, 1.5 * 2.0 ** (power + 60)):
+    power = attempt.size(2, 7)
+    for value in (1.5 * 2.0**power, 2.0**power, 0.5, 1.5 * 2.0 ** attempt.size(60, 120)):
         right = max(0, math.floor(math.log2(value)) + 1)
         with LoopGuard(attempt, "Test and halve the value that the loop carries, not `x`."):
             found = attempt.run(count, {x: value})
@@ -69,6 +90,18 @@ def halvings(attempt: Attempt) -> None:
                 "one-too-many": (right + 1, f"One too many for {value:g}. Count from 0."),
             },
         )
+        attempt.require(
+            not right or attempt.loops,
+            "no-loop",
+            "The count is right, but the graph has no loop. Let a `tf.while_loop` do the halving, "
+            "for as long as the value needs.",
+        )
+        attempt.require(
+            sum(attempt.loops) >= right - 1,
+            "loop-does-not-halve",
+            f"The count for {value:g} is {right}, but your loop made {sum(attempt.loops)} passes. "
+            "Halve once in each pass, and count the passes.",
+        )
 
 
 @exercise(
@@ -78,11 +111,19 @@ def halvings(attempt: Attempt) -> None:
     ]
 )
 def overshoot(attempt: Attempt) -> None:
-    limit = number(attempt)
-    values = attempt.rng.permutation(limit + np.append(numbers(attempt, 4), -numbers(attempt, 4)))
+    limit, distances = number(attempt), numbers(attempt, attempt.size(5, 16))
+    distances[::2] *= -1
+    values = attempt.rng.permutation(limit + distances)
     x = tf.placeholder(tf.float32, [None], name="values")
-    with Spy() as spy:
-        found = attempt.run(attempt.call(x, limit), {x: values})
+    built = attempt.call(x, limit)
+    # A small `tf.map_fn` stays under this, and is told about its loop below.
+    attempt.require(
+        attempt.recording.counts.ops_built <= 20,
+        "python-loop",
+        f"You built {attempt.recording.counts.ops_built} operations. A Python loop copies its body "
+        "for each item, and fits just one length. Work on the whole of `values` at once.",
+    )
+    found = attempt.run(built, {x: values})
     attempt.expect(
         found,
         np.maximum(values - limit, 0),
@@ -92,8 +133,5 @@ def overshoot(attempt: Attempt) -> None:
             "limit-not-subtracted": (np.maximum(values, limit), "Subtract the limit."),
         },
     )
-    attempt.require(
-        not spy.loops,
-        "still-a-loop",
-        "The values are right, but a loop still takes the items one by one.",
-    )
+    require_no_loop(attempt, "items", "Work on the whole of `values` at once.")
+    attempt.require_computed(found, advice=USE_TF_OPERATIONS)

@@ -15,7 +15,7 @@ from .shared import ONE_ITERATOR, LoopGuard, numbers, whole_number
 _MOST_ELEMENTS = 200  # far more than any right answer gives, so that an endless dataset ends
 
 
-def _elements(attempt: Attempt, dataset: Any) -> list[Any]:
+def _elements(attempt: Attempt, dataset: object) -> list[Any]:
     attempt.require(
         isinstance(dataset, tf.data.Dataset),
         "not-a-dataset",
@@ -39,7 +39,7 @@ def _elements(attempt: Attempt, dataset: Any) -> list[Any]:
     ]
 )
 def sum_dataset(attempt: Attempt) -> None:
-    batches = numbers(attempt, whole_number(attempt, 20, 30), 3)
+    batches = numbers(attempt, attempt.size(25, 150), attempt.size(2, 4))
     with LoopGuard(attempt, ONE_ITERATOR):
         found = attempt.call(tf.data.Dataset.from_tensor_slices(batches))
     attempt.expect(
@@ -51,8 +51,9 @@ def sum_dataset(attempt: Attempt) -> None:
             "two-runs-a-pass": (batches[1::2].sum(), "Every run takes a batch: you lost half."),
         },
     )
+    attempt.require_run()
     attempt.at_most(
-        ops_built=12, given=f"{len(batches)} batches", advice="Build above the loop, not in it."
+        nodes=20, given=f"{len(batches)} batches", advice="Build above the loop, not in it."
     )
 
 
@@ -63,8 +64,9 @@ def sum_dataset(attempt: Attempt) -> None:
     ]
 )
 def labelled_batches(attempt: Attempt) -> None:
-    size = whole_number(attempt, 3, 5)
-    features, labels = numbers(attempt, 2 * size + 1, 2), numbers(attempt, 2 * size + 1)
+    size = attempt.size(3, 5)
+    count = attempt.size(2, 4) * size + whole_number(attempt, 1, 2)
+    features, labels = numbers(attempt, count, attempt.size(2, 4)), numbers(attempt, count)
     right = [(features[i : i + size], labels[i : i + size]) for i in range(0, len(labels), size)]
     single = "These are single examples. `batch` returns a new dataset: return that one."
     attempt.expect(
@@ -88,7 +90,8 @@ def labelled_batches(attempt: Attempt) -> None:
 )
 def training_pipeline(attempt: Attempt) -> None:
     # With this many examples and epochs, a fair shuffle never looks unfair by chance.
-    size, batch_size, epochs = 60 + whole_number(attempt, 1, 9), 10, whole_number(attempt, 6, 8)
+    batch_size, epochs = attempt.size(8, 12), attempt.size(6, 8)
+    size = 7 * batch_size + whole_number(attempt, 1, 7)
     readers = set()
 
     def read() -> Iterator[int]:
@@ -100,6 +103,10 @@ def training_pipeline(attempt: Attempt) -> None:
     if isinstance(dataset, tf.data.Dataset):
         attempt.require(dataset.element_spec.shape.rank, "not-batched", "Batch the examples.")
     batches = _elements(attempt, dataset)
+    attempt.require(
+        readers, "examples-unused", "Your pipeline never reads `examples`. Add the stages to it."
+    )
+    attempt.require(batches, "wrong-epochs", "Your pipeline gives no batch at all.")
     _check_epochs(attempt, batches, size, epochs)
     attempt.expect(max(map(len, batches)), batch_size, what="the size of a full batch")
     _check_shuffling(attempt, batches, size)

@@ -5,7 +5,7 @@ import numpy as np
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 
-from .shared import LOOK_FOR_BUILDING, Arithmetic, Spy, call_for_function, numbers, result_for
+from .shared import LOOK_FOR_BUILDING, Spy, call_for_function, numbers, result_for
 
 _LEAVE_IT_OPEN = "Above `score`, write `sess = tf.Session()` with no `with`, and leave it open."
 
@@ -18,12 +18,13 @@ _LEAVE_IT_OPEN = "Above `score`, write `sess = tf.Session()` with no `with`, and
     ]
 )
 def cubes(attempt: Attempt) -> None:
-    values = numbers(attempt, 20)
-    with Arithmetic() as arithmetic:
-        attempt.expect(attempt.call(values.tolist()), values**3)
-    arithmetic.require_computed(attempt, values**3)
-    attempt.at_most(ops_built=6, given="20 values", advice=LOOK_FOR_BUILDING)
-    attempt.at_most(sessions=1, given="20 values", advice="Open it above the loop.")
+    values = numbers(attempt, attempt.size(20, 40))
+    found = attempt.call(values.tolist())
+    attempt.expect(found, values**3)
+    attempt.require_computed(found, given=values)
+    given = f"{len(values)} values"
+    attempt.at_most(nodes=12, given=given, advice=LOOK_FOR_BUILDING)
+    attempt.at_most(sessions=1, given=given, advice="Open it above the loop.")
 
 
 @exercise(
@@ -34,13 +35,12 @@ def cubes(attempt: Attempt) -> None:
     ]
 )
 def running_totals(attempt: Attempt) -> None:
-    amounts = numbers(attempt, 6)
+    amounts = numbers(attempt, attempt.size(4, 8))
     total = tf.Variable(0.0, name="total")
     amount = tf.placeholder(tf.float32, [], name="amount")
     add = tf.assign_add(total, amount, name="add")
     forgot = "The total goes back to zero each time. Open one session, and run `start` once."
-    with Arithmetic() as arithmetic:
-        found = attempt.call(total.initializer, add, amount, amounts.tolist())
+    found = attempt.call(total.initializer, add, amount, amounts.tolist())
     attempt.expect(
         found,
         np.cumsum(amounts),
@@ -49,8 +49,14 @@ def running_totals(attempt: Attempt) -> None:
             "only-the-last": (amounts.sum(), "That is the last total. Return all of them."),
         },
     )
-    arithmetic.require_computed(attempt, np.cumsum(amounts))
-    attempt.at_most(sessions=1, ops_built=0, given="6 amounts")
+    attempt.require_computed(found, given=amounts, advice="Let the variable keep the total.")
+    attempt.require(
+        attempt.executed(add) >= len(amounts),
+        "variable-unused",
+        "The totals are right, but the variable did not keep them. Run `add` for each amount.",
+    )
+    # An initializer of the learner's own is a node or two.
+    attempt.at_most(sessions=1, ops_built=2, given=f"{len(amounts)} amounts")
 
 
 @exercise(
@@ -61,7 +67,8 @@ def running_totals(attempt: Attempt) -> None:
     ]
 )
 def make_scorer(attempt: Attempt) -> None:
-    weights, vectors = numbers(attempt, 3), numbers(attempt, 10, 3)
+    length = attempt.size(3, 5)
+    weights, vectors = numbers(attempt, length), numbers(attempt, 10, length)
     with Spy() as spy:
         score = call_for_function(attempt, weights)
     attempt.require(
@@ -70,11 +77,11 @@ def make_scorer(attempt: Attempt) -> None:
         "Your session is closed before `score` is ever called. A `with` block closes it even when "
         f"you leave by `return`. {_LEAVE_IT_OPEN}",
     )
-    with attempt.watch(), Arithmetic() as arithmetic:
+    with attempt.watch():
         scores = [score(vector) for vector in vectors]
     attempt.expect(scores[0], vectors[0] @ weights, what=result_for("vector", vectors[0]))
     attempt.expect(scores, vectors @ weights, what="the scores")
-    arithmetic.require_computed(attempt, vectors @ weights)
+    attempt.require_computed(scores, given=[vectors, weights])
     attempt.require(
         not attempt.recording.counts.sessions,
         "too-many-sessions",

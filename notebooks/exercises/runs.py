@@ -3,7 +3,7 @@
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise, puzzle_exercise
 
-from .shared import USE_THE_SESSION, number, numbers
+from .shared import RUN_THE_MODEL, USE_THE_SESSION, number, numbers
 
 puzzle_one_fetch = puzzle_exercise(seed=1, level=1)
 puzzle_with_feeds = puzzle_exercise(seed=2, level=2)
@@ -33,6 +33,10 @@ def what_if(attempt: Attempt) -> None:
             "fed-the-placeholder": (value**2 * factor, "Feed `middle`, not the node above it."),
         },
     )
+    attempt.require_computed(found, advice=RUN_THE_MODEL)
+    attempt.require(
+        attempt.executed(result), "result-not-run", f"`result` never ran. {RUN_THE_MODEL}"
+    )
     attempt.at_most(sessions=0, advice=USE_THE_SESSION)
 
 
@@ -43,7 +47,7 @@ def what_if(attempt: Attempt) -> None:
     ]
 )
 def summarise(attempt: Attempt) -> None:
-    values, factor = numbers(attempt, 6), number(attempt)
+    values, factor = numbers(attempt, attempt.size(5, 9)), number(attempt)
     x = tf.placeholder(tf.float32, [None], name="x")
     costly = tf.multiply(x, factor, name="costly")
     low, high = tf.reduce_min(costly, name="low"), tf.reduce_max(costly, name="high")
@@ -52,5 +56,11 @@ def summarise(attempt: Attempt) -> None:
         found = attempt.call(sess, x, values, low, high, mean)
     scaled = values * factor
     attempt.expect(found, {"low": scaled.min(), "high": scaled.max(), "mean": scaled.mean()})
+    attempt.require_computed(found, advice=RUN_THE_MODEL)
+    attempt.require(
+        all(map(attempt.executed, (low, high, mean))),
+        "not-all-fetched",
+        "The values are right, but not all of `low`, `high` and `mean` ran. Fetch those three.",
+    )
     attempt.at_most(runs=1, advice="Each run computes `costly` again.")
     attempt.at_most(sessions=0, advice=USE_THE_SESSION)

@@ -7,68 +7,56 @@ import numpy as np
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt
-from minigraph.observe import Hook
+from minigraph.core.plan import Plan
+from minigraph.observe import Call, Hook
 
 LOOK_FOR_BUILDING = "Every `tf.` call, and all arithmetic on tensors, adds nodes."
 ONE_ITERATOR = "Each new iterator starts from the beginning: make one, above the loop."
+RUN_THE_MODEL = "Return what `sess.run` gives for the tensors that you were given."
+USE_TF_OPERATIONS = "Build it from `tf` operations, with no `py_func`."
 USE_THE_SESSION = "Use the session that you were given."
 
 
 class Spy(Hook):
-    """Notes what a recording's counts leave out."""
+    """Notes the runs as they were called, and how many sessions stay open."""
 
     def __init__(self) -> None:
         self.left_open = 0
-        self.loops = 0
-        self.fed: list[np.ndarray] = []
-        self.calls: list[Any] = []
+        self.calls: list[Call] = []
 
-    def on_session_created(self, session: Any) -> None:
+    def on_session_created(self, session: tf.Session) -> None:
         self.left_open += 1
 
-    def on_session_closed(self, session: Any) -> None:
+    def on_session_closed(self, session: tf.Session) -> None:
         self.left_open -= 1
 
-    def on_op_end(self, op: Any, outputs: list[Any]) -> None:
-        self.loops += any(body.label == "body" for body in op.bodies)
-
-    def on_run_end(self, call: Any) -> None:
-        self.fed += call.feeds.values()
+    def on_run_end(self, call: Call) -> None:
         self.calls.append(call)
 
+    @property
+    def fed(self) -> list[np.ndarray]:
+        return [value for call in self.calls for value in call.feeds.values()]
 
-class Arithmetic(Hook):
-    """Notes the numbers that operations work out, as opposed to those that they are handed."""
+
+class Outputs(Hook):
+    """Keeps the arrays that operations give."""
 
     def __init__(self) -> None:
-        self.results = [np.empty(0)]
+        self.arrays: list[np.ndarray] = []
 
-    def on_op_end(self, op: Any, outputs: list[Any]) -> None:
-        if op.type not in ("Const", "Identity"):
-            arrays = (each for each in outputs if isinstance(each, np.ndarray | np.generic))
-            self.results += [each.flatten() for each in arrays if each.dtype.kind == "f"]
-
-    def require_computed(self, attempt: Attempt, values: np.ndarray) -> None:
-        """Fail if the answer ran no graph, or one that did not work out these values."""
-        attempt.require_run()
-        results = np.concatenate(self.results)
-        attempt.require(
-            all(np.isclose(results, value, rtol=1e-3, atol=1e-3).any() for value in values),
-            "computed-outside",
-            "The values are right, but Python worked them out, not the graph. Arithmetic builds "
-            "nodes only when it is done on tensors.",
-        )
+    def on_op_end(self, op: tf.Operation, outputs: list[object]) -> None:
+        self.arrays += [each for each in outputs if isinstance(each, np.ndarray)]
 
 
 class LoopGuard(Hook):
     """Ends a check whose answer would loop for ever, in Python or in the graph."""
 
-    PASSES = 2000  # runs, and passes through a body: several times what the slowest answer needs
+    PASSES = 4000  # runs, and passes through a body: several times what the slowest answer needs
 
     def __init__(self, attempt: Attempt, advice: str) -> None:
         self.attempt, self.advice, self.passes = attempt, advice, 0
 
-    def on_plan_end(self, plan: Any, done: int) -> None:
+    def on_plan_end(self, plan: Plan, done: int) -> None:
         self.passes += 1
         if self.passes == self.PASSES:
             self.attempt.fail("endless", f"Your loop does not seem to end. {self.advice}")
@@ -93,7 +81,7 @@ def result_for(name: str, values: np.ndarray) -> str:
     return f"the result for `{name} = {' '.join(shown.split())}`"
 
 
-def linear_model(attempt: Attempt, width: int) -> tuple[Any, Any, np.ndarray]:
+def linear_model(attempt: Attempt, width: int) -> tuple[tf.Tensor, tf.Tensor, np.ndarray]:
     """A placeholder for rows, the tensor of one prediction for each, and the weights."""
     weights = numbers(attempt, width)
     x = tf.placeholder(tf.float32, [None, width], name="x")
@@ -109,6 +97,14 @@ def call_for_function(attempt: Attempt, *args: Any) -> Callable[..., Any]:
         "Return the inner function itself: its name, with no brackets after it.",
     )
     return function
+
+
+def require_no_loop(attempt: Attempt, items: str, advice: str) -> None:
+    attempt.require(
+        not attempt.loops,
+        "still-a-loop",
+        f"The values are right, but a loop still takes the {items} one by one. {advice}",
+    )
 
 
 def expect_count(attempt: Attempt, right: int, mistakes: dict[str, tuple[int, str]]) -> None:

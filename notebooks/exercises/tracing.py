@@ -5,16 +5,27 @@ import numpy as np
 import minigraph as tf
 from minigraph.classroom import Attempt, exercise
 
-from .shared import call_for_function, expect_count, number, numbers, result_for
+from .shared import Spy, call_for_function, expect_count, number, numbers, result_for
 
 
-def _require_one_trace(attempt: Attempt, advice: str) -> None:
+def _require_one_trace(attempt: Attempt, spy: Spy, advice: str) -> None:
     counts = attempt.recording.counts
     attempt.require(counts.runs, "not-traced", "That ran eagerly. It should be a `tf.function`.")
+    # A function that was made above the answer may still have its traces from an earlier check.
+    traces = max(counts.traces, len({call.graph for call in spy.calls}))
     attempt.require(
-        counts.traces <= 1,
+        traces <= 1,
         "retracing",
-        f"You made {counts.traces} traces for {counts.runs} calls; 1 is enough. {advice}",
+        f"You made {traces} traces for {counts.runs} calls; 1 is enough. {advice}",
+    )
+
+
+def _require_tf_function(attempt: Attempt, function: object) -> None:
+    attempt.require(
+        hasattr(function, "get_concrete_function") or hasattr(function, "graph"),
+        "not-traced",
+        "You returned a plain Python function. Return the `tf.function` itself, with all the "
+        "work inside it.",
     )
 
 
@@ -27,9 +38,9 @@ def _require_one_trace(attempt: Attempt, advice: str) -> None:
     eager=True,
 )
 def make_tally(attempt: Attempt) -> None:
-    start, amounts = number(attempt), numbers(attempt, 4)
+    start, amounts = number(attempt), numbers(attempt, attempt.size(4, 7))
     add = call_for_function(attempt, start)
-    with attempt.watch():
+    with attempt.watch(), Spy() as spy:
         totals = [np.array(add(tf.constant(amount))) for amount in amounts]
     right = start + np.cumsum(amounts)
     forgot = "Every call starts from `start` again. Update a `tf.Variable` with `assign_add`."
@@ -42,7 +53,9 @@ def make_tally(attempt: Attempt) -> None:
             "start-ignored": (right - start, "The total should begin at `start`."),
         },
     )
-    _require_one_trace(attempt, "Apply `tf.function` once.")
+    _require_one_trace(attempt, spy, "Apply `tf.function` once.")
+    _require_tf_function(attempt, add)
+    attempt.require_computed(totals, advice="Keep the total in a `tf.Variable`.")
 
 
 @exercise(
@@ -72,12 +85,20 @@ def traces_made(attempt: Attempt) -> None:
     eager=True,
 )
 def scale_by_each(attempt: Attempt) -> None:
-    vector, factors = numbers(attempt, 3), numbers(attempt, 8)
-    scale = tf.function(lambda vector, factor: vector * factor)
-    found = attempt.call(scale, tf.constant(vector), factors.tolist())
+    vector, factors = numbers(attempt, attempt.size(3, 5)), numbers(attempt, attempt.size(6, 11))
+    traced = []
+
+    @tf.function
+    def scale(vector: tf.Tensor, factor: tf.Tensor) -> tf.Tensor:
+        traced.append(factor)
+        return vector * factor
+
+    with Spy() as spy:
+        found = attempt.call(scale, tf.constant(vector), factors.tolist())
     attempt.expect(found, np.outer(factors, vector))
-    attempt.require(attempt.recording.counts.runs, "scale-not-called", "Let `scale` do the work.")
-    _require_one_trace(attempt, "Pass each factor as a tensor.")
+    attempt.require(traced, "scale-not-called", "Let `scale` do the work.")
+    attempt.require_computed(found, advice="Let `scale` do the work for every factor.")
+    _require_one_trace(attempt, spy, "Pass each factor as a tensor.")
 
 
 @exercise(
@@ -88,9 +109,10 @@ def scale_by_each(attempt: Attempt) -> None:
     eager=True,
 )
 def make_spread(attempt: Attempt) -> None:
-    vectors = [numbers(attempt, length) for length in attempt.rng.permutation(5) + 2]
+    shortest = attempt.size(2, 7)
+    vectors = [numbers(attempt, length) for length in attempt.rng.permutation(5) + shortest]
     spread = call_for_function(attempt)
-    with attempt.watch():
+    with attempt.watch(), Spy() as spy:
         found = [spread(tf.constant(vector)) for vector in vectors]
     for vector, result in zip(vectors, found, strict=True):
         attempt.expect(
@@ -99,4 +121,6 @@ def make_spread(attempt: Attempt) -> None:
             what=result_for("vector", vector),
             mistakes={"backwards": (-np.ptp(vector), "Subtract the smallest from the largest.")},
         )
-    _require_one_trace(attempt, "Give an `input_signature` that fits every length.")
+    _require_one_trace(attempt, spy, "Give an `input_signature` that fits every length.")
+    _require_tf_function(attempt, spread)
+    attempt.require_computed(found, advice="Use `tf.reduce_max` and `tf.reduce_min`.")

@@ -1,9 +1,11 @@
 """Checks for "Variables and training"."""
 
+import numpy as np
+
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise, puzzle_exercise
 
-from .shared import USE_THE_SESSION, number, whole_number
+from .shared import USE_THE_SESSION, number, numbers, whole_number
 
 puzzle_with_control = puzzle_exercise(seed=3, level=3)
 
@@ -15,7 +17,7 @@ puzzle_with_control = puzzle_exercise(seed=3, level=3)
     ]
 )
 def make_doubler(attempt: Attempt) -> None:
-    start = number(attempt)
+    start, other = number(attempt), -number(attempt)
     built = attempt.call(start)
     attempt.require(
         isinstance(built, tuple | list) and len(built) == 2 and isinstance(built[0], tf.Variable),
@@ -23,21 +25,28 @@ def make_doubler(attempt: Attempt) -> None:
         "Return two things: the `tf.Variable` itself, then the update.",
     )
     variable, update = built
-    with tf.Session() as sess:
-        sess.run(variable.initializer)
+    with attempt.session(variable) as sess:
+        attempt.expect(sess.run(variable), start, what="the variable's first value")
+        values = []
         with attempt.watch():
-            for _ in range(3):
+            for _ in range(attempt.size(3, 5)):
                 sess.run(update)
-        found = sess.run(variable)
-    attempt.expect(
-        found,
-        8 * start,
-        what="the variable after three runs of the update",
-        mistakes={
-            "not-an-update": (start, "The variable never changes. That takes `tf.assign`."),
-            "doubles-once": (2 * start, "It doubles only once. Double the variable, not `start`."),
-        },
+                values.append(sess.run(variable))
+            variable.load(other, sess)
+            sess.run(update)
+        doubled_other = sess.run(variable)
+    never = "The variable never changes. That takes `tf.assign`."
+    attempt.require(not np.allclose(values, start), "not-an-update", never)
+    once = "It doubles only once. Double the variable, not `start`."
+    attempt.require(not np.allclose(values, 2 * start), "doubles-once", once)
+    attempt.require(
+        not np.allclose(values, values[0]),
+        "fixed-value",
+        "Every run stores the same number. Work out the new value from the variable.",
     )
+    right = start * 2.0 ** np.arange(1, len(values) + 1)
+    attempt.expect(values, right, what="the variable after each run of the update")
+    attempt.expect(doubled_other, 2 * other, what=f"the update of a variable that holds {other}")
 
 
 @exercise(
@@ -48,22 +57,22 @@ def make_doubler(attempt: Attempt) -> None:
     ]
 )
 def count_uses(attempt: Attempt) -> None:
-    value, uses = number(attempt), whole_number(attempt, 2, 5)
-    tensor, counter = tf.constant(value, name="tensor"), tf.Variable(0, name="counter")
+    values, first = numbers(attempt, attempt.size(2, 4)), whole_number(attempt, 10, 90)
+    tensor = tf.placeholder(tf.float32, [], name="tensor")
+    counter = tf.Variable(first, name="counter")
     counted = attempt.call(tensor, counter)
-    attempt.expect(attempt.run(counted), value)
-    with tf.Session() as sess:
-        sess.run(counter.initializer)
-        with attempt.watch():
-            for _ in range(uses):
-                sess.run(counted)
-        found = sess.run(counter)
+    attempt.expect(attempt.run(counted, {tensor: values[0]}), values[0])
     pruned = "No edge leads from an update to your tensor, so nothing is counted."
     if counted is tensor:
         pruned += " You returned the old node: build a new one with `tf.identity`."
-    attempt.expect(
-        found, uses, what=f"the counter after {uses} runs", mistakes={"update-pruned": (0, pruned)}
-    )
+    with attempt.session(counter) as sess:
+        for count, value in enumerate(values, first):
+            with attempt.watch():
+                found = sess.run(counted, {tensor: value})
+            attempt.expect(found, value)
+            now = sess.run(counter)
+            attempt.require(now != first, "update-pruned", pruned)
+            attempt.expect(now, count + 1, what=f"a counter of {count}, after one more run,")
 
 
 @exercise(
@@ -74,23 +83,31 @@ def count_uses(attempt: Attempt) -> None:
     ]
 )
 def train_model(attempt: Attempt) -> None:
-    goal, steps = number(attempt), whole_number(attempt, 4, 7)
-    target, w = tf.placeholder(tf.float32, [], name="target"), tf.Variable(0.0, name="w")
+    goal, start = number(attempt), -number(attempt)
+    steps, rate = attempt.size(4, 9), attempt.rate(0.03, 0.15)
+    target, w = tf.placeholder(tf.float32, [], name="target"), tf.Variable(start, name="w")
     loss = tf.square(w - target, name="loss")
-    train = tf.train.GradientDescentOptimizer(0.1).minimize(loss)
-    with tf.Session() as sess:
-        sess.run(w.initializer)
+    train = tf.train.GradientDescentOptimizer(rate).minimize(loss)
+    gaps = (start - goal) * (1 - 2 * rate) ** np.arange(steps + 1)  # Each step closes a share.
+    losses = (gaps**2).tolist()
+    with attempt.session(w) as sess:
         found = attempt.call(sess, train, loss, {target: goal}, steps)
-    losses = [(goal * 0.8**step) ** 2 for step in range(steps + 1)]  # a step closes 20% of the gap
+        attempt.at_most(sessions=0, advice=USE_THE_SESSION)
+        taken = attempt.executed(train)
+        never = "`train` never ran, so the model has learnt nothing. Fetch it in each step."
+        attempt.require(taken, "never-trained", never)
+        attempt.require(
+            taken == steps, "wrong-steps", f"Run `train` {steps} times; you ran it {taken}."
+        )
+        attempt.require_changed(w, start, goal + gaps[-1], sess, "Do not initialise it again.")
     attempt.expect(
         found,
         losses[:-1],
         what="the losses",
         mistakes={
-            "never-trained": (losses[:1] * steps, "The loss never falls. Fetch `train` too."),
             "loss-after-step": (losses[1:], "Those are from after each step. Fetch both at once."),
             "kept-the-none": ([[None, each] for each in losses[:-1]], "Keep only the losses."),
         },
     )
+    attempt.require_computed(found, advice="Fetch `loss` in each step.")
     attempt.at_most(runs=steps, given=f"{steps} steps", advice="Fetch both in one run.")
-    attempt.at_most(sessions=0, advice=USE_THE_SESSION)

@@ -1,5 +1,6 @@
 import pytest
 
+import minigraph.compat.v1 as tf
 from minigraph.classroom import Course
 from minigraph.core.factories import SessionFactory
 from tests.course.tries import RIGHT, TRIES, load_all
@@ -59,7 +60,7 @@ def test_both_ways_to_lose_the_scorers_session_get_the_same_advice(mistake):
         ("build_line", "x", lambda x, slope, intercept: x),
         ("row_lengths", "points", lambda points: points[:, 0]),
         ("half_the_mean", "counts", lambda counts: -counts[0]),
-        ("maybe_square", "matrix", lambda flag, matrix: -matrix),
+        ("maybe_square", "matrix", lambda flag, m: tf.cond(flag, lambda: -m, lambda: m)),
         ("overshoot", "values", lambda values, limit: values),
         ("make_scorer", "vector", lambda weights: sum),
         ("make_tally", "amounts", lambda start: abs),
