@@ -1,6 +1,7 @@
 """`minigraph lab`: copy the lessons to a working folder and open them in JupyterLab."""
 
 import argparse
+import json
 import os
 import sys
 import webbrowser
@@ -8,9 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from minigraph.cli.common import reporting_errors
+from minigraph.cli.common import reporting_errors, say
+from minigraph.support.threads import with_one_blas_thread
 
 DEFAULT_FOLDER = "minigraph-lessons"
+# JupyterLab takes defaults from labconfig/ in each folder on its config path. Ours save every
+# second and do not ask about news. They last for this server only, and the user's settings win.
+JUPYTER_CONFIG = Path(__file__).parent / "jupyter"
 
 
 def add_parser(subparsers: Any) -> None:
@@ -20,7 +25,9 @@ def add_parser(subparsers: Any) -> None:
         description="Copy the lessons to a folder, never over a file, and open them in JupyterLab.",
         usage="minigraph lab [DIR] [JupyterLab options]",
     )
-    parser.add_argument("folder", type=Path, metavar="DIR", help=f"default: {DEFAULT_FOLDER}")
+    parser.add_argument(
+        "folder", metavar="DIR", help=f"default: the lessons that you are in, else {DEFAULT_FOLDER}"
+    )
     parser.add_argument(
         "options", nargs="*", default=[], help="passed to JupyterLab, such as --port 9000"
     )
@@ -37,7 +44,7 @@ def protect_options(argv: list[str]) -> list[str]:
     # DIR may also come last, after an option that takes no value from it.
     if len(rest) > 1 and not rest[-1].startswith("-") and _is_complete(rest[-2]):
         return ["lab", "--", rest[-1], *rest[:-1]]
-    return ["lab", "--", DEFAULT_FOLDER, *rest]
+    return ["lab", "--", "", *rest]
 
 
 def _is_complete(word: str) -> bool:
@@ -69,17 +76,70 @@ def _has_browser() -> bool:
         return False
 
 
+def lab_environment() -> dict[str, str]:
+    """The environment for JupyterLab, which its kernels inherit."""
+    paths = [os.environ.get("JUPYTER_CONFIG_PATH", ""), str(JUPYTER_CONFIG)]
+    config_path = os.pathsep.join(filter(None, paths))
+    return with_one_blas_thread(os.environ) | {"JUPYTER_CONFIG_PATH": config_path}
+
+
+def _default_folder(files: dict[Path, bytes]) -> Path:
+    """The copy of the lessons that the user is in, else the usual place for one."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        # A downloaded lesson or two does not make a folder the home of them all.
+        if sum(os.path.isfile(folder / path) for path in files) > 2:
+            return folder
+    return Path(DEFAULT_FOLDER).resolve()
+
+
+def _handed_out_lessons() -> list[Path]:
+    """The notebooks here, if this folder holds a teacher's course."""
+    from minigraph.classroom import ClassroomError, Course
+    from minigraph.classroom.saved import visible
+
+    try:
+        return visible(Course(Path.cwd()).folder, "*.ipynb")
+    except ClassroomError:
+        return []
+
+
+def _copy_lessons(files: dict[Path, bytes], folder: Path) -> None:
+    from minigraph.classroom.release import write_new
+
+    for path, content in files.items():
+        if (folder / path).is_file():
+            _deal_with_damage(folder / path, content)
+    written = write_new(files, folder)
+    kept = len(files) - len(written)
+    print(f"Lessons in {folder}: {len(written)} copied, {kept} already there.", flush=True)
+
+
+def _deal_with_damage(path: Path, original: bytes) -> None:
+    """Remove a copy that was cut short, as it holds no work. Of other damage, only tell."""
+    found = path.read_bytes()
+    if found.strip() != original.strip() and original.startswith(found):
+        path.unlink()
+    elif path.suffix == ".ipynb":
+        try:
+            json.loads(found)
+        except ValueError:
+            say(f"minigraph: {path} is damaged. Rename it and start again to get a new copy.")
+
+
 @reporting_errors
 def _lab(arguments: argparse.Namespace) -> int:
     from jupyterlab.labapp import LabApp
 
     from minigraph.classroom import Course
-    from minigraph.classroom.release import handout, write_new
+    from minigraph.classroom.release import handout
 
-    folder = arguments.folder.expanduser().resolve()
-    files = handout(Course())
-    written = write_new(files, folder)
-    kept = len(files) - len(written)
-    print(f"Lessons in {folder}: {len(written)} copied, {kept} already there.", flush=True)
-    LabApp.launch_instance(jupyter_arguments(folder, next(iter(files)).name, arguments.options))
+    if not arguments.folder and (lessons := _handed_out_lessons()):
+        folder, first = Path.cwd(), lessons[0]
+    else:
+        files = handout(Course())
+        chosen = arguments.folder and Path(arguments.folder).expanduser().resolve()
+        folder, first = chosen or _default_folder(files), next(iter(files))
+        _copy_lessons(files, folder)
+    os.environ.update(lab_environment())
+    LabApp.launch_instance(jupyter_arguments(folder, first.name, arguments.options))
     return 0
