@@ -1,1 +1,1 @@
-"""What knows nothing of graphs: nested structures, lines of source, and session settings."""
+"""What knows nothing of graphs: nested structures, lines of source, files, safe `with` blocks."""
