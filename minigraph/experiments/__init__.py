@@ -10,8 +10,8 @@ Every experiment takes:
     live        also measure real TensorFlow now, in a process of its own
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from types import ModuleType
 
 from minigraph.experiments import checks
 from minigraph.experiments.comparisons import (
@@ -24,7 +24,7 @@ from minigraph.experiments.comparisons import (
     SeparateVsTogether,
 )
 from minigraph.experiments.measurement import REPEATS
-from minigraph.experiments.own import OwnFunctions
+from minigraph.experiments.own import Function, OwnFunctions
 from minigraph.experiments.result import Result
 from minigraph.experiments.running import measure
 
@@ -45,7 +45,7 @@ def rebuild_vs_reuse(
     *,
     graph_size: int = Comparison.graph_size,
     work: int = Comparison.work,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
@@ -53,8 +53,7 @@ def rebuild_vs_reuse(
 
     Every strategy starts from nothing, so "reuse" pays for its one graph and one session.
     """
-    experiment = RebuildVsReuse(graph_size, work)
-    return measure(experiment, sizes, engine, repeats, live)
+    return measure(RebuildVsReuse(graph_size, work), sizes, engine, repeats, live)
 
 
 def loop_vs_batch(
@@ -63,13 +62,12 @@ def loop_vs_batch(
     graph_size: int = Comparison.graph_size,
     work: int = Comparison.work,
     batch_size: int = LoopVsBatch.batch_size,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
     """Time one item per run, mini-batches of `batch_size`, and all the items in one run."""
-    experiment = LoopVsBatch(graph_size, work, batch_size)
-    return measure(experiment, sizes, engine, repeats, live)
+    return measure(LoopVsBatch(graph_size, work, batch_size), sizes, engine, repeats, live)
 
 
 def separate_vs_together(
@@ -79,7 +77,7 @@ def separate_vs_together(
     work: int = Comparison.work,
     fetches: int = SeparateVsTogether.fetches,
     shared: bool = SeparateVsTogether.shared,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
@@ -97,7 +95,7 @@ def loop_vs_while_loop(
     graph_size: int = Comparison.graph_size,
     work: int = Comparison.work,
     independent: bool = LoopVsWhileLoop.independent,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
@@ -105,8 +103,7 @@ def loop_vs_while_loop(
 
     With `independent=False` each step needs the one before, and no vectorised form exists.
     """
-    experiment = LoopVsWhileLoop(graph_size, work, independent)
-    return measure(experiment, sizes, engine, repeats, live)
+    return measure(LoopVsWhileLoop(graph_size, work, independent), sizes, engine, repeats, live)
 
 
 def eager_vs_function(
@@ -114,13 +111,12 @@ def eager_vs_function(
     *,
     graph_size: int = Comparison.graph_size,
     work: int = Comparison.work,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
     """Time eager code, a tf.function (its one trace included), and one that always retraces."""
-    experiment = EagerVsFunction(graph_size, work)
-    return measure(experiment, sizes, engine, repeats, live)
+    return measure(EagerVsFunction(graph_size, work), sizes, engine, repeats, live)
 
 
 def feed_vs_dataset(
@@ -129,7 +125,7 @@ def feed_vs_dataset(
     graph_size: int = Comparison.graph_size,
     work: int = Comparison.work,
     wait: float = FeedVsDataset.wait,
-    engine: Any = None,
+    engine: ModuleType | None = None,
     repeats: int = REPEATS,
     live: bool = False,
 ) -> Result:
@@ -137,22 +133,23 @@ def feed_vs_dataset(
 
     The source sleeps `wait` seconds before each batch, as a stand-in for a disk.
     """
-    experiment = FeedVsDataset(graph_size, work, wait)
-    return measure(experiment, sizes, engine, repeats, live)
+    return measure(FeedVsDataset(graph_size, work, wait), sizes, engine, repeats, live)
 
 
 def compare(
-    *functions: Callable[..., Any] | Mapping[str, Callable[..., Any]],
+    *functions: Function | Sequence[Function] | Mapping[str, Function],
     sizes: Iterable[int] = (1, 10, 100),
-    numpy: Callable[..., Any] | None = None,
+    numpy: Function | None = None,
     check: bool = True,
     repeats: int = REPEATS,
 ) -> Result:
-    """Time functions of your own: `compare(slow, fast)` or `compare({"a": slow, "b": fast})`.
+    """Time functions of your own: `compare(slow, fast)`, or a list or a dict of them.
 
     Each takes the size and returns its answer. If they take no argument, the size is how often
-    they are called. The first is the baseline; `numpy` is one more, drawn as the floor.
+    they are called. The first is the baseline; `numpy` is one more, drawn as bare NumPy.
     `check=False` lets the answers differ.
     """
     experiment = OwnFunctions(functions, numpy, checks.flag("check", check))
+    sizes = checks.ascending_sizes(sizes)
+    experiment.try_functions(sizes[0])
     return measure(experiment, sizes, None, repeats)

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 
 
-def whole_number(name: str, value: Any) -> int:
+def whole_number(name: str, value: object) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be a whole number, such as 10, not {value!r}.")
     if int(value) < 1:
@@ -16,7 +15,7 @@ def whole_number(name: str, value: Any) -> int:
     return int(value)
 
 
-def duration(name: str, value: Any) -> float:
+def duration(name: str, value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, Real):
         raise TypeError(f"{name} must be a number of seconds, such as 0.001, not {value!r}.")
     if not 0 <= float(value) < math.inf:
@@ -24,22 +23,26 @@ def duration(name: str, value: Any) -> float:
     return float(value)
 
 
-def flag(name: str, value: Any) -> bool:
+def flag(name: str, value: object) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, not {value!r}.")
     return bool(value)
 
 
-FOR_TYPE: dict[Any, Callable[[str, Any], Any]] = {int: whole_number, float: duration, bool: flag}
+FOR_TYPE: dict[object, Callable[[str, object], float]] = {
+    int: whole_number,
+    float: duration,
+    bool: flag,
+}
 
 
-def call_cost(value: Any) -> float:
+def call_cost(value: float) -> float:
     if duration("call_cost", value) == 0:
         raise ValueError("call_cost must be more than 0 seconds: no call is free.")
     return float(value)
 
 
-def ascending_sizes(sizes: Any) -> list[int]:
+def ascending_sizes(sizes: object) -> list[int]:
     if isinstance(sizes, str | bytes) or not isinstance(sizes, Iterable):
         raise TypeError(f"sizes must be a list of whole numbers, such as [10, 100], not {sizes!r}.")
     checked = sorted({whole_number("Each of sizes", size) for size in sizes})
@@ -48,7 +51,21 @@ def ascending_sizes(sizes: Any) -> list[int]:
     return checked
 
 
-def same_answer(first: Any, second: Any) -> bool:
+def equal_answers(size: int, answers: dict[str, object]) -> None:
+    """Refuse to time two strategies that do not give the same answer."""
+    try:
+        if same_answer(*answers.values()):
+            return
+        problem = "the answers differ, so their times say nothing"
+    except (TypeError, ValueError, NotImplementedError):  # Tensors of a graph, for example.
+        problem = "the answers are not values that can be compared"
+    shown = "".join(f"\n  {name} gave {answer!r:.200}" for name, answer in answers.items())
+    raise ValueError(
+        f"At size {size:,} {problem}:{shown}\nIf that is intended, pass check=False to compare()."
+    )
+
+
+def same_answer(first: object, second: object) -> bool:
     """Whether two answers hold the same values in the same order, allowing for rounding.
 
     Grouping is ignored, because a loop gives a list of rows where a batch gives one matrix.
@@ -63,7 +80,7 @@ def same_answer(first: Any, second: Any) -> bool:
     return bool(np.allclose(left, right, rtol=1e-3, atol=1e-6 * scale, equal_nan=True))
 
 
-def _contents(answer: Any) -> tuple[np.ndarray, list[Any]]:
+def _contents(answer: object) -> tuple[np.ndarray, list[object]]:
     """All the numbers in an answer as one flat array, and everything else as a list."""
     numbers, others = [np.zeros(0, bool)], []
     for leaf in _leaves(answer):
@@ -74,7 +91,7 @@ def _contents(answer: Any) -> tuple[np.ndarray, list[Any]]:
     return np.concatenate(numbers), others
 
 
-def _leaves(answer: Any) -> Iterator[np.ndarray]:
+def _leaves(answer: object) -> Iterator[np.ndarray]:
     if isinstance(answer, Mapping):
         answer = [(key, answer[key]) for key in sorted(answer, key=repr)]
     if isinstance(answer, list | tuple):

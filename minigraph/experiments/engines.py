@@ -6,17 +6,17 @@ import platform
 import sys
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
-from typing import Any
+from types import ModuleType
 
 from minigraph.compat.modes import fresh_defaults
 
 
-def version_1(engine: Any) -> Any:
+def version_1(engine: ModuleType | None) -> ModuleType:
     """The module that holds the engine's Graph, Session and placeholder."""
     if engine is None:
         return importlib.import_module("minigraph.compat.v1")
     for module in (engine, getattr(getattr(engine, "compat", None), "v1", None)):
-        if all(hasattr(module, name) for name in ("Graph", "Session", "placeholder")):
+        if module and all(hasattr(module, name) for name in ("Graph", "Session", "placeholder")):
             return module
     raise TypeError(
         "engine must be a TensorFlow-shaped module, with Graph, Session and placeholder in it "
@@ -24,18 +24,23 @@ def version_1(engine: Any) -> Any:
     )
 
 
-def _package(tf: Any) -> str:
+def _package(tf: ModuleType) -> str:
     # Ask a class, not the module: under `minigraph run`, "tensorflow" is minigraph.
     return str(tf.Graph.__module__).partition(".")[0]
 
 
-def engine_name(tf: Any) -> str:
+def is_minigraph(tf: ModuleType) -> bool:
+    """Whether runs are our own, and so stay on the calling thread and never sleep."""
+    return str(tf.Session.__module__).startswith("minigraph.")
+
+
+def engine_name(tf: ModuleType) -> str:
     package = _package(tf)
     version = getattr(sys.modules.get(package), "__version__", "")
     return f"{'TensorFlow' if package == 'tensorflow' else package} {version}".strip()
 
 
-def eager_mode(tf: Any) -> AbstractContextManager[Any]:
+def eager_mode(tf: ModuleType) -> AbstractContextManager[object]:
     """Be eager inside a `with`, even after disable_eager_execution() or inside a graph."""
     # Neither engine has a TensorFlow-shaped name for this.
     if _package(tf) == "minigraph":

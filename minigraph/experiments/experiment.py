@@ -1,52 +1,57 @@
 """What an experiment is: several ways to get one answer, and the words to report them with."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any
+from types import ModuleType
 
-FLOOR = "numpy"  # The strategy that uses no engine at all.
+from minigraph.experiments.clocks import OtherThread
 
-# A probe measures some of a strategy's parts, as the mean of so many executions.
-Probe = Callable[[int], Mapping[str, float]]
+NUMPY = "numpy"  # The strategy that uses no engine at all.
 
 
 @dataclass(frozen=True)
-class Contender:
-    """One strategy at one size, ready to be timed."""
+class Strategy:
+    """One way to get the answer, at one size, ready to be timed."""
 
-    run: Callable[[], Any]
-    probes: Sequence[Probe] = ()
+    run: Callable[[], object]
+    parts: Callable[[int], dict[str, float]] | None = None  # Measures them, over so many calls.
     calls: int | None = None  # How often it calls the engine, where the cost model applies.
+    other_thread: OtherThread | None = None
 
 
 class Experiment(ABC):
     name: str
     unit: str  # What `size` counts, in the plural.
     checks_answers = True
+    idle_part: str | None = None  # If its work may sleep or use threads: the part for idle time.
+
+    # Why a strategy that loses here can win in TensorFlow, and the other way round.
+    why_tensorflow_gains = "A call costs far more there, so saving calls gains more."
+    why_tensorflow_loses = "Starting costs more there, and this job is too short to earn it back."
 
     @abstractmethod
     def labels(self) -> dict[str, str]:
         """Each strategy's name on the plot. The first is the baseline of every ratio."""
 
-    @abstractmethod
     def subjects(self) -> dict[str, str]:
         """How the title speaks of the baseline, and then of each strategy it judges."""
+        return self.labels()
 
     @abstractmethod
     def conditions(self) -> str:
         """The settings, as a phrase."""
 
     @abstractmethod
-    def contenders(self, tf: Any, size: int) -> AbstractContextManager[dict[str, Contender]]:
+    def strategies(self, tf: ModuleType, size: int) -> AbstractContextManager[dict[str, Strategy]]:
         """Prepare every strategy. This lasts across notebook cells: set no default graph."""
 
-    def scope(self, tf: Any) -> AbstractContextManager[Any]:
+    def scope(self, tf: ModuleType) -> AbstractContextManager[object]:
         """What must hold while one sample is taken."""
         return nullcontext()
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, float]:
         return {}
 
     def fits_in_memory(self, size: int) -> bool:

@@ -4,20 +4,18 @@ TensorFlow takes seconds to import, starts threads and logs as it likes, and in 
 process the name `tensorflow` may well mean minigraph.
 """
 
+import importlib
 import json
 import os
-import queue
 import subprocess
 import sys
 import threading
-from collections import deque
 from importlib.machinery import PathFinder
 from pathlib import Path
-from typing import Any
 
 from minigraph.experiments import stored
-from minigraph.experiments.experiment import Experiment
-from minigraph.experiments.measurement import STOPPED
+from minigraph.experiments.comparisons import COMPARISONS
+from minigraph.experiments.measurement import LONGEST_TRY, STOPPED, Measurement
 from minigraph.experiments.result import Result
 
 PYTHON_VARIABLE = "MINIGRAPH_TENSORFLOW_PYTHON"
@@ -25,7 +23,7 @@ NOT_INSTALLED = (
     "TensorFlow is not installed here. Install it (pip install tensorflow), or set the "
     f"environment variable {PYTHON_VARIABLE} to a Python that has it."
 )
-MARK = "minigraph-report:"  # Starts the worker's lines, among all that TensorFlow prints.
+MARK = "minigraph-report:"  # Starts the other process's reports, among all that it prints.
 
 # Loads this very minigraph, and none of the packages beside it, into the other Python.
 _START = """
@@ -33,8 +31,7 @@ import importlib.util, sys
 spec = importlib.util.spec_from_file_location("minigraph", sys.argv[1])
 sys.modules["minigraph"] = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(sys.modules["minigraph"])
-from minigraph.experiments.worker import main
-main(sys.argv[2])
+importlib.import_module("minigraph.experiments.live").measure_and_report(sys.argv[2])
 """
 
 
@@ -47,19 +44,16 @@ def tensorflow_python() -> str | None:
 
 
 class LiveMeasurement:
-    """Like a Measurement, but each `step` only listens to the process that measures."""
+    """Measures `ours` again on TensorFlow. Each `step` only listens to the other process."""
 
-    def __init__(self, experiment: Experiment, sizes: list[int], **options: Any) -> None:
+    def __init__(self, ours: Result, repeats: int) -> None:
         python = tensorflow_python()
         if python is None:
             raise RuntimeError(NOT_INSTALLED)
-        self.progress = 0.0
-        self.status = "starting TensorFlow"
-        self._result = Result(experiment, "TensorFlow", "", note=STOPPED)
-        self._lines: queue.Queue[str | None] = queue.Queue()
-        self._other_output: deque[str] = deque(maxlen=3)
-        request = {"name": experiment.name, "settings": experiment.settings()}
-        request |= {"options": {"sizes": sizes, **options}}
+        self.progress, self.status = 0.0, "starting TensorFlow"
+        self._result = Result(ours.experiment, "TensorFlow", "", note=STOPPED)
+        self._log: list[str] = []
+        request = [ours.experiment.name, ours.experiment.settings(), ours.sizes, repeats]
         package = Path(__file__).parents[1] / "__init__.py"
         try:
             self._process = subprocess.Popen(
@@ -73,31 +67,26 @@ class LiveMeasurement:
             )
         except OSError as error:
             raise RuntimeError(f"Cannot start {python} ({PYTHON_VARIABLE}): {error}") from None
-        threading.Thread(target=self._listen, daemon=True).start()
+        self._listener = threading.Thread(target=self._listen, daemon=True)
+        self._listener.start()
 
     def _listen(self) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as output:
             for line in output:
-                self._lines.put(line)
-        self._lines.put(None)
+                if line.startswith(MARK) and line.endswith("\n"):  # `close` can cut one short.
+                    self.progress, self.status, data = json.loads(line.removeprefix(MARK))
+                    self._result = stored.from_data(data)
+                else:
+                    self._log.append(line)
 
     def step(self) -> bool:
-        try:
-            line = self._lines.get(timeout=0.05)
-        except queue.Empty:
+        self._listener.join(timeout=0.05)
+        if self._listener.is_alive():
             return True
-        if line is None:
-            if self._process.wait() != 0:
-                raise RuntimeError("TensorFlow's process failed:\n" + "".join(self._other_output))
-            return False
-        if line.startswith(MARK):
-            report = json.loads(line.removeprefix(MARK))
-            self.progress, self.status = report["progress"], f"TensorFlow, {report['status']}"
-            self._result = stored.from_data(report["result"])
-        else:
-            self._other_output.append(line)
-        return True
+        if self._process.wait() != 0:
+            raise RuntimeError("TensorFlow's process failed:\n" + "".join(self._log[-3:]))
+        return False
 
     def close(self) -> None:
         self._process.kill()
@@ -105,3 +94,21 @@ class LiveMeasurement:
 
     def result(self) -> Result:
         return self._result
+
+
+def measure_and_report(request: str) -> None:
+    """What the other process runs."""
+    name, settings, sizes, repeats = json.loads(request)
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "2")
+    # Keras imports matplotlib, which would look for the notebook's backend in this Python.
+    os.environ["MPLBACKEND"] = "agg"
+    tensorflow = importlib.import_module("tensorflow")
+    experiment = COMPARISONS[name](**settings)
+    measurement = Measurement(experiment, sizes, tensorflow, repeats, LONGEST_TRY, parts=False)
+    running = True
+    while running:
+        running = measurement.step()
+        data = stored.to_data(measurement.result())
+        report = [measurement.progress, f"TensorFlow, {measurement.status}", data]
+        # If the notebook has gone, this fails on the broken pipe, which ends the process too.
+        print(MARK + json.dumps(report), flush=True)

@@ -2,74 +2,85 @@
 
 import gc
 import math
-from collections import defaultdict
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from statistics import median
-from typing import Any
+from types import ModuleType
 
 import numpy as np
 
-from minigraph.experiments import checks, engines
-from minigraph.experiments.clocks import PARTS, seconds_for
-from minigraph.experiments.experiment import Contender, Experiment
+from minigraph.experiments import checks, clocks, engines
+from minigraph.experiments.experiment import Experiment, Strategy
 from minigraph.experiments.result import Result
 from minigraph.experiments.words import count_text, time_text
 from minigraph.observe import suspended
 
 REPEATS = 7
-SHORTEST_SAMPLE = 0.001  # Anything quicker is executed several times in a row.
+LONGEST_TRY = 1.0  # Seconds: the limit in the lab, and for live TensorFlow.
+QUICK = 0.02  # Seconds. Anything quicker is slowed noticeably by starting with cold caches.
 STOPPED = "Stopped early: these are the points so far."
 
 
 class Samples:
     """Everything measured of one strategy at one size."""
 
-    def __init__(self, contender: Contender) -> None:
-        self.calls = contender.calls
-        self.totals: list[float] = []
-        self.probed: list[defaultdict[str, float]] = []
+    def __init__(self, strategy: Strategy, on_wall_clock: bool, idle_part: str | None) -> None:
+        self.strategy, self.on_wall_clock, self.idle_part = strategy, on_wall_clock, idle_part
+        self.taken: list[clocks.Sample] = []
+        self.shares: list[dict[str, float]] = []  # Of the parts, in each sample.
 
-    def take(self, contender: Contender, number: int, with_parts: bool) -> None:
+    def take(self, with_parts: bool) -> None:
+        strategy = self.strategy
         gc.collect(0)
-        if number > 1:
-            contender.run()  # The last strategy left the processor's caches full of its own work.
-        self.totals.append(seconds_for(contender.run, number))
-        if with_parts and contender.probes:
-            parts: defaultdict[str, float] = defaultdict(float)
-            for probe in contender.probes:
-                gc.collect(0)  # Or the probe would pay for fresh memory, which the total did not.
-                for part, seconds in probe(number).items():
-                    parts[part] += seconds
-            self.probed.append(parts)
+        if self.taken and self.taken[-1].seconds < QUICK:
+            strategy.run()  # The last strategy left the processor's caches full of its own work.
+        if self.on_wall_clock:
+            sample = clocks.wall_sample(strategy.run, strategy.other_thread)
+        else:
+            sample = clocks.cpu_sample(strategy.run)
+        self.taken.append(sample)
+        if with_parts and strategy.parts:
+            gc.collect(0)  # Or the parts would pay for fresh memory, which the total did not.
+            parts = dict.fromkeys(clocks.PARTS, 0.0) | strategy.parts(sample.calls)
+            if self.idle_part:
+                parts[self.idle_part] += sample.idle
+            # The parts are set against the sample just before them: a machine's speed drifts.
+            self.shares.append({part: parts[part] / sample.seconds for part in clocks.PARTS})
+
+    def seconds(self) -> list[float]:
+        return sorted(sample.seconds for sample in self.taken)
 
     def row(self) -> dict[str, float]:
-        low, middle, high = np.percentile(self.totals, [25, 50, 75]).tolist()
+        seconds = self.seconds()
+        if self.on_wall_clock:  # A disturbance only ever adds time, so keep the quicker half.
+            seconds = seconds[: max(3, math.ceil(len(seconds) / 2))]
+        low, middle, high = np.percentile(seconds, [25, 50, 75]).tolist()
         return {"seconds": middle, "low": low, "high": high}
 
     def parts(self) -> dict[str, float]:
-        # Each probe is set against the total taken just before it, because the speed of a
-        # machine drifts. Nothing here makes the shares add up to one.
-        total = median(self.totals)
-        pairs = list(zip(self.probed, self.totals, strict=False))
-        shares = {part: median(probed[part] / whole for probed, whole in pairs) for part in PARTS}
-        parts = {part: max(0.0, share) * total for part, share in shares.items()}
+        """Nothing here makes the parts add up to the total. What they miss is the rest."""
+        total = self.row()["seconds"]
+        parts = {
+            part: total * max(0.0, median(shares[part] for shares in self.shares))
+            for part in clocks.PARTS
+        }
         return parts | {"rest": total - sum(parts.values())}
 
 
 class Measurement:
-    """An experiment under way. Each `step` takes one sample, so a caller can stop at any time.
+    """A running experiment. Each `step` takes one sample, so a caller can stop at any time.
 
-    Between steps nothing is borrowed: hooks, eager mode and the default graph are the learner's.
+    Between steps the hooks, eager mode and the default graph are as the learner left them.
+    Sizes at which one try takes over `longest_try` seconds are left out.
     """
 
     def __init__(
         self,
         experiment: Experiment,
         sizes: Iterable[int],
-        engine: Any = None,
+        engine: ModuleType | None = None,
         repeats: int = REPEATS,
-        longest_sample: float = math.inf,
+        longest_try: float = math.inf,
         parts: bool = True,
     ) -> None:
         self.experiment = experiment
@@ -83,7 +94,7 @@ class Measurement:
         self.progress = 0.0
         self.status = "Starting"
         self._tf = engines.version_1(engine)
-        self._longest_sample = longest_sample
+        self._longest_try = longest_try
         self._parts = parts
         self._samples: dict[int, dict[str, Samples]] = {}
         self._note = STOPPED  # Until the last sample says otherwise.
@@ -103,80 +114,79 @@ class Measurement:
         engine = engines.engine_name(self._tf)
         result = Result(self.experiment, engine, engines.hardware(), note=self._note)
         for size, strategies in self._samples.items():
-            if not all(samples.totals for samples in strategies.values()):
+            if size not in self.sizes or not all(one.taken for one in strategies.values()):
                 continue
             for name, samples in strategies.items():
                 key = {"strategy": name, "size": size}
                 result.rows.append(key | samples.row())
-                if samples.probed:
+                result.samples.append(key | {"seconds": samples.seconds()})
+                if samples.shares:
                     result.parts.append(key | samples.parts())
-                if samples.calls:
-                    result.calls.append(key | {"calls": samples.calls})
+                if samples.strategy.calls:
+                    result.calls.append(key | {"calls": samples.strategy.calls})
+            result.uncertainty = _uncertainty([one.taken for one in strategies.values()])
         return result
 
     def _all_sizes(self) -> Generator[bool, None, None]:
-        weights = {size: size + self.sizes[-1] / 10 for size in self.sizes}
-        for size in self.sizes:
+        sizes = self.sizes
+        if self._longest_try < math.inf:  # Work up to a size, to know in time that it is too big.
+            sizes = sorted({*sizes, *powers_of_ten(sizes[-1])})
+        weights = {size: size + sizes[-1] / 10 for size in sizes}
+        note = ""
+        for size in sizes:
             self.status = count_text(size, self.experiment.unit)
-            if self._expected_seconds(size) > self._longest_sample:
-                limit = time_text(self._longest_sample)
-                self._note = f"Left out: {self.status} and up, which would take over {limit} a try."
+            for share in self._one_size(size):
+                self.progress += share * weights[size] / sum(weights.values())
+                yield True
+            if size not in self._samples:
+                limit = time_text(self._longest_try)
+                note = f"Left out: {self.status} and up, which would take over {limit} a try."
                 break
-            with self.experiment.contenders(self._tf, size) as contenders:
-                turns = len(contenders) * (self.repeats + 1)
-                for _ in self._one_size(size, contenders):
-                    self.progress += weights[size] / sum(weights.values()) / turns
-                    yield True
-        else:
-            self._note = ""
-        self.progress = 1.0
+        self._note, self.progress = note, 1.0
 
-    def _expected_seconds(self, size: int) -> float:
-        if not self._samples:
-            return 0.0
-        last = max(self._samples)
-        return max(median(one.totals) for one in self._samples[last].values()) * size / last
-
-    def _one_size(self, size: int, contenders: dict[str, Contender]) -> Iterator[None]:
-        names = list(contenders)
-        numbers = {}
-        for name, contender in contenders.items():
-            answer, numbers[name] = _warm_up(contender)
-            if name == names[0]:
-                expected = answer
-            elif self.experiment.checks_answers:
-                _check_answers(size, {names[0]: expected, name: answer})
-            yield
-        del answer, expected
-        samples = self._samples[size] = {name: Samples(contenders[name]) for name in names}
-        for _ in range(self.repeats):
-            # Taking turns, in a changing order, spreads a busy moment over all the strategies.
-            for name in names:
-                samples[name].take(contenders[name], numbers[name], self._parts)
-                yield
-            names.append(names.pop(0))
-
-
-def _warm_up(contender: Contender) -> tuple[Any, int]:
-    """The strategy's answer, and how many executions in a row make a sample long enough."""
-    answers = []
-    seconds = seconds_for(lambda: answers.append(contender.run()), 1)
-    if seconds < 50 * SHORTEST_SAMPLE:  # A first execution is slow for reasons of its own.
-        seconds = seconds_for(contender.run, 1)
-    return answers[0], math.ceil(SHORTEST_SAMPLE / max(seconds, 1e-7))
-
-
-def _check_answers(size: int, answers: dict[str, Any]) -> None:
-    try:
-        if checks.same_answer(*answers.values()):
+    def _one_size(self, size: int) -> Iterator[float]:
+        """Yield, after each try, its share of this size. Keep no samples if they take too long."""
+        last = max(self._samples, default=None)
+        if last and self._slowest_try(last) * size / last > self._longest_try:
             return
-        problem = "the answers differ, so their times say nothing"
-    except (TypeError, ValueError, NotImplementedError):  # Tensors of a graph, for example.
-        problem = "the answers are not values that can be compared"
-    shown = "".join(f"\n  {name} gave {answer!r:.200}" for name, answer in answers.items())
-    raise ValueError(
-        f"At size {size:,} {problem}:{shown}\nIf that is intended, pass check=False to compare()."
-    )
+        idle_part = self.experiment.idle_part
+        on_wall_clock = idle_part is not None or not engines.is_minigraph(self._tf)
+        with self.experiment.strategies(self._tf, size) as strategies:
+            names = list(strategies)
+            share = 1 / (len(names) * (self.repeats + 1))
+            baseline = {names[0]: strategies[names[0]].run()}
+            for name in names[1:]:  # A first call is slow for reasons of its own, and is not timed.
+                yield share
+                answers = baseline | {name: strategies[name].run()}
+                if self.experiment.checks_answers:
+                    checks.equal_answers(size, answers)
+            del baseline, answers
+            yield share
+            samples = {name: Samples(strategies[name], on_wall_clock, idle_part) for name in names}
+            self._samples[size] = samples
+            for turn in range(self.repeats):
+                # Taking turns, in a changing order, spreads a busy moment over all the strategies.
+                for name in names:
+                    samples[name].take(self._parts)
+                    yield share
+                names.append(names.pop(0))
+                if last and turn == 0 and self._slowest_try(size) > self._longest_try:
+                    del self._samples[size]  # Its time grew faster than its size.
+                    return
+
+    def _slowest_try(self, size: int) -> float:
+        return max(samples.row()["seconds"] for samples in self._samples[size].values())
+
+
+def powers_of_ten(up_to: int) -> list[int]:
+    return [10**power for power in range(len(str(up_to)))]
+
+
+def _uncertainty(strategies: list[list[clocks.Sample]]) -> float:
+    """Threads that we cannot see may have been slowed down as much as the one that we can."""
+    if not any(median(sample.used_threads for sample in taken) for taken in strategies):
+        return 1.0
+    return max(median(sample.slowdown for sample in taken) for taken in strategies)
 
 
 @contextmanager

@@ -4,26 +4,29 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from types import ModuleType
 from typing import Any
 
-from minigraph.experiments.experiment import FLOOR, Contender, Experiment
-from minigraph.experiments.own_parts import Laps, arithmetic, overheads, watched
+from minigraph.experiments.experiment import NUMPY, Experiment, Strategy
+from minigraph.experiments.own_parts import Laps, parts
+from minigraph.observe import suspended
 
-Function = Callable[..., Any]
+Function = Callable[..., object]
 _EXAMPLE = "as in compare(slow, fast) or compare({'slow': slow, 'fast': fast})"
 
 
 class OwnFunctions(Experiment):
     name = "compare"
+    idle_part = "python"
 
     def __init__(self, functions: Sequence[Any], numpy: Function | None, check: bool) -> None:
         self.functions = _named(functions)
-        self.floor = numpy
+        self.numpy = numpy
         self.checks_answers = check
-        everything = [*self.functions.items(), *([("numpy=", numpy)] if numpy is not None else [])]
-        if numpy is not None and FLOOR in self.functions:
-            raise ValueError(f"The name {FLOOR!r} is taken by numpy=. Rename the other function.")
-        takes_size = {_takes_size(name, function) for name, function in everything}
+        self._all = self.functions if numpy is None else self.functions | {"numpy=": numpy}
+        if numpy is not None and NUMPY in self.functions:
+            raise ValueError(f"The name {NUMPY!r} is taken by numpy=. Rename the other function.")
+        takes_size = {_takes_size(name, function) for name, function in self._all.items()}
         if len(takes_size) > 1:
             raise TypeError("Either every function takes the size as its argument, or none does.")
         self.takes_size = takes_size.pop()
@@ -32,46 +35,60 @@ class OwnFunctions(Experiment):
     def labels(self) -> dict[str, str]:
         return {name: name for name in self.functions}
 
-    def subjects(self) -> dict[str, str]:
-        return self.labels()
-
     def conditions(self) -> str:
         return "" if self.checks_answers else "answers not compared"
 
-    @contextmanager
-    def contenders(self, tf: Any, size: int) -> Iterator[dict[str, Contender]]:
-        contenders = {
-            name: self._contender(tf, function, size) for name, function in self.functions.items()
-        }
-        if self.floor is not None:
-            contenders[FLOOR] = Contender(self._at_size(self.floor, size))
-        yield contenders
+    def try_functions(self, size: int) -> None:
+        """Call each function once, to explain the commonest mistake above a short traceback."""
+        for name, function in self._all.items() if self.takes_size else ():
+            try:
+                with suspended():
+                    function(size)
+            except Exception as error:
+                advice = (
+                    f"compare() called {name}({size}): it passes a size, not data. For a function "
+                    f"that takes data, pass lambda n: {name}(data[:n])."
+                )
+                if isinstance(error, TypeError | AttributeError) and "'int'" in str(error):
+                    raise TypeError(f"{error}. {advice}") from None
+                error.add_note(advice)
+                raise
 
-    def _at_size(self, function: Function, size: int) -> Callable[[], Any]:
+    @contextmanager
+    def strategies(self, tf: ModuleType, size: int) -> Iterator[dict[str, Strategy]]:
+        strategies = {
+            name: self._strategy(tf, function, size) for name, function in self.functions.items()
+        }
+        if self.numpy is not None:
+            strategies[NUMPY] = Strategy(self._at_size(self.numpy, size))
+        yield strategies
+
+    def _at_size(self, function: Function, size: int) -> Callable[[], object]:
         if self.takes_size:
             return partial(function, size)
 
-        def repeatedly() -> Any:
+        def repeatedly() -> object:
             for _ in range(size - 1):
                 function()
             return function()
 
         return repeatedly
 
-    def _contender(self, tf: Any, function: Function, size: int) -> Contender:
+    def _strategy(self, tf: ModuleType, function: Function, size: int) -> Strategy:
         run = self._at_size(function, size)
         run()  # What happens only the first time, such as a trace, does not count below.
-        laps = watched(Laps(), run, 1)
+        laps = Laps(run, 1)
         if not laps.runs:  # Eager code, NumPy or real TensorFlow: the hooks see none of it.
-            return Contender(run)
-        probes = [partial(overheads, tf, run), partial(arithmetic, tf, run)]
+            return Strategy(run)
         # The cost model is about runs that each take some of the items, and nothing else.
-        only_runs = not laps.watch.seconds.keys() & {"building", "session"}
+        only_runs = not laps.seconds.keys() & {"building", "session"}
         is_batching = self.takes_size and only_runs and laps.runs <= size
-        return Contender(run, probes, laps.runs if is_batching else None)
+        return Strategy(run, partial(parts, tf, run), laps.runs if is_batching else None)
 
 
 def _named(functions: Sequence[Any]) -> dict[str, Function]:
+    if len(functions) == 1 and isinstance(functions[0], list | tuple):
+        functions = functions[0]
     if len(functions) == 1 and isinstance(functions[0], Mapping):
         named = {str(name): function for name, function in functions[0].items()}
     else:
@@ -84,7 +101,7 @@ def _named(functions: Sequence[Any]) -> dict[str, Function]:
     return named
 
 
-def _takes_size(name: str, function: Any) -> bool:
+def _takes_size(name: str, function: object) -> bool:
     if not callable(function):
         raise TypeError(
             f"{function!r:.60} is not a function. Pass functions uncalled, {_EXAMPLE}, "

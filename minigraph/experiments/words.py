@@ -1,6 +1,8 @@
 """Times, ratios and counts, written the way a person would say them."""
 
-SAME_WITHIN = 1.1  # Two times closer than this are not called different.
+from dataclasses import dataclass
+
+CLOSE = 1.25  # Times that cannot be told apart, and differ by less than this, are about the same.
 
 
 def rounded(number: float) -> str:
@@ -24,17 +26,26 @@ def count_text(count: int, plural: str) -> str:
     return f"{count:,} {singular if count == 1 else plural}"
 
 
-def is_same(speedup: float) -> bool:
-    return 1 / SAME_WITHIN < speedup < SAME_WITHIN
+@dataclass(frozen=True)
+class Ratio:
+    speedup: float
+    is_clear: bool  # The samples tell the two strategies apart. If not, no winner is named.
 
+    @property
+    def is_close(self) -> bool:
+        return 1 / CLOSE < self.speedup < CLOSE
 
-def speedup_text(speedup: float) -> str:
-    if is_same(speedup):
-        return f"about the same ({speedup:.2f}×)"
-    return f"{rounded(speedup)}× faster" if speedup > 1 else f"{rounded(1 / speedup)}× slower"
+    def __str__(self) -> str:
+        if not self.is_clear:
+            return f"about as fast ({self.speedup:.2f}×)" if self.is_close else "too noisy to tell"
+        if self.speedup > 1:
+            return f"{rounded(self.speedup)}× faster"
+        return f"{rounded(1 / self.speedup)}× slower"
 
-
-def verdict(subject: str, speedup: float, baseline: str) -> str:
-    if is_same(speedup):
-        return f"{subject} is about as fast as {baseline} ({speedup:.2f}×)"
-    return f"{subject} is {speedup_text(speedup)} than {baseline}"
+    def against(self, baseline: str) -> str:
+        """The rest of a sentence that starts with the strategy's name."""
+        if self.is_clear:
+            return f"is {self} than {baseline}"
+        if self.is_close:
+            return f"is about as fast as {baseline} ({self.speedup:.2f}×)"
+        return f"cannot be told apart from {baseline}: the samples are too noisy"

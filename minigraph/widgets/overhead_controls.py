@@ -1,6 +1,6 @@
 """OverheadLab's sliders and switches, and the experiments that they add up to."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -9,6 +9,7 @@ import ipywidgets as widgets
 from minigraph.experiments import checks
 from minigraph.experiments.comparisons import COMPARISONS, Comparison
 from minigraph.experiments.live import NOT_INSTALLED, tensorflow_python
+from minigraph.experiments.measurement import powers_of_ten
 from minigraph.experiments.words import time_text
 
 BOTH = "both"
@@ -34,7 +35,7 @@ class Controls(widgets.VBox):
     def __init__(self, changed: Callable[[], None]) -> None:
         questions = [(kind.question, name) for name, kind in COMPARISONS.items()]
         questions.insert(0, ("Rebuild or reuse, and loop or batch", BOTH))
-        self.named: dict[str, Any] = {
+        self.named: dict[str, widgets.ValueWidget] = {
             "experiment": widgets.Dropdown(options=questions, description="Compare", **_LOOK)
         }
         for kind in COMPARISONS.values():
@@ -75,7 +76,7 @@ class Controls(widgets.VBox):
                 **{field.name: self.named[field.name].value for field in fields(kind)}
             )
             most = self.named[kind.unit].value
-            jobs.append((experiment, [10**power for power in range(len(str(most)))] + [most]))
+            jobs.append((experiment, [*powers_of_ten(most), most]))
         return jobs
 
     def _kinds(self) -> list[type[Comparison]]:
@@ -94,7 +95,7 @@ class Controls(widgets.VBox):
             raise RuntimeError(NOT_INSTALLED)
         return checks.FOR_TYPE[type(self.named[name].value)](name, value)
 
-    def _on_change(self, change: Any) -> None:
+    def _on_change(self, change: object) -> None:
         self._arrange()
         if not self._quiet:
             self._changed()
@@ -107,14 +108,14 @@ class Controls(widgets.VBox):
             control.layout.display = None if name in shown else "none"
 
 
-def _stops(values: Any) -> list[tuple[str, float]]:
+def _stops(values: Iterable[float]) -> list[tuple[str, float]]:
     return [
         (f"{value:,}" if isinstance(value, int) else time_text(value), value)
         for value in sorted(values)
     ]
 
 
-def _slider(description: str, stops: Sequence[float], value: float) -> Any:
+def _slider(description: str, stops: Sequence[float], value: float) -> widgets.SelectionSlider:
     return widgets.SelectionSlider(
         options=_stops(stops),
         value=value,
@@ -124,7 +125,7 @@ def _slider(description: str, stops: Sequence[float], value: float) -> Any:
     )
 
 
-def _live_switch() -> Any:
+def _live_switch() -> widgets.Checkbox:
     if tensorflow_python() is None:
         text = "Live TensorFlow (not installed)"
         return widgets.Checkbox(description=text, disabled=True, tooltip=NOT_INSTALLED, **_LOOK)

@@ -1,4 +1,4 @@
-"""OverheadLab's headlines and plots, and the slider that moves the fitted model."""
+"""OverheadLab's plots, the buttons that choose their panel, and the slider for the model."""
 
 import html
 import math
@@ -8,7 +8,7 @@ from typing import Any
 import ipywidgets as widgets
 
 from minigraph.experiments import Result
-from minigraph.experiments.plots import other_way
+from minigraph.experiments.plots import HEADINGS, available_panels
 from minigraph.experiments.words import count_text, time_text
 
 STEP = 0.05  # Of the slider, in powers of ten.
@@ -55,7 +55,8 @@ class CallCost(widgets.VBox):
             else f"minigraph: {TOO_SMALL}"
         )
         tensorflow.description = f"TensorFlow: {time_text(self._tensorflow)} (fitted)"
-        tensorflow.layout.display = None if self._tensorflow else "none"
+        is_comparable = self._tensorflow and result.size_shared_with_tensorflow()
+        tensorflow.layout.display = None if is_comparable else "none"
         self.layout.display = None if result.fit else "none"
         self._show()
 
@@ -80,26 +81,49 @@ def _notch(seconds: float) -> int:
     return round(math.log10(seconds) / STEP)
 
 
-class Headlines(widgets.HTML):
-    """Every verdict in one place, because the second plot is a screen below the controls."""
+class PanelChoice(widgets.ToggleButtons):
+    value: str
 
-    def show(self, names: list[str], results: dict[str, Result]) -> None:
-        self.layout.display = None if len(names) > 1 else "none"
-        lines = [_headline(results[name]) if name in results else "…" for name in names]
-        self.value = "".join(f'<div class="mg-headline">{line}</div>' for line in lines)
+    def __init__(self) -> None:
+        super().__init__(style={"button_width": "auto"})
+        self.offer(batch_sizes=True)
 
-
-def _headline(result: Result) -> str:
-    amount = count_text(result.sizes[-1], result.experiment.unit)
-    remark = html.escape(f"({amount}). {other_way(result, result.tensorflow)}")
-    return f'<b style="font-size: 15px">{html.escape(result.title)}</b> {remark}'
+    def offer(self, batch_sizes: bool) -> None:
+        """Show a button for each panel. Only loop_vs_batch has the one about batch sizes."""
+        chosen = self.value
+        names = [name for name in HEADINGS if batch_sizes or name != "batch_sizes"]
+        self.options = [(HEADINGS[name], name) for name in names]
+        self.value = chosen if chosen in names else names[0]
 
 
 class Plot(widgets.HTML):
-    def show(self, result: Result, call_cost: float | None = None) -> None:
-        figure: Any = result.plot(call_cost=call_cost if result.fit else None)
-        self.value = figure.img()
+    """One experiment's plot. `headline` is its verdict in a line, or the reason for having none."""
 
-    def fade(self) -> None:
+    def __init__(self, question: str) -> None:
+        super().__init__()
+        self._question = html.escape(question)
+        self._drawn: tuple[object, ...] = ()
+        self.headline = ""
+
+    def show(self, result: Result, panel: str, call_cost: float | None) -> None:
+        if panel not in available_panels(result):
+            panel = "times"
+        if panel != "batch_sizes":
+            call_cost = None
+        # A dragged slider reports faster than plots are drawn, so draw only what has changed.
+        wanted = (result, result.tensorflow, result.note, panel, call_cost)
+        if wanted != self._drawn:
+            self._drawn = wanted
+            self.value = result.plot(panels=panel, call_cost=call_cost).img()
+        amount = count_text(result.sizes[-1], result.experiment.unit)
+        self.headline = f"<b>{html.escape(result.title)}</b> ({amount})"
+
+    def wait(self) -> None:
         """Keep the old picture in place, but do not let it pass for the new settings."""
+        self._drawn = ()
         self.value = self.value.replace('style="max-width', 'style="opacity: 0.3; max-width')
+        self.headline = f"{self._question}: measuring…"
+
+    def clear(self) -> None:
+        self.value = ""
+        self.headline = f"{self._question}: not measured."

@@ -3,6 +3,8 @@ import io
 from PIL import Image
 from playwright.sync_api import expect
 
+from tests.browser.driver import PANEL
+
 IMPORT = "from minigraph.widgets import OverheadLab\n"
 
 
@@ -30,9 +32,9 @@ def test_stop_is_heard_and_keeps_the_points_so_far(run_notebook):
     endless = """
 from minigraph.experiments.measurement import Measurement
 one_size = Measurement._one_size
-def endless_after_one(self, size, contenders):
+def endless_after_one(self, size):
     self.repeats = 1 if size == 1 else 10**9
-    return one_size(self, size, contenders)
+    return one_size(self, size)
 Measurement._one_size = endless_after_one
 """
     notebook = run_notebook([endless, IMPORT + "lab = OverheadLab('loop_vs_batch'); lab"])
@@ -44,12 +46,23 @@ Measurement._one_size = endless_after_one
     assert "Stopped early" in notebook.python("print(lab.results['loop_vs_batch'].note)")
 
 
+def test_other_panels_open_with_a_click_and_no_kernel(run_notebook):
+    result = "from minigraph import experiments\nexperiments.loop_vs_batch([1, 10], repeats=1)"
+    notebook = run_notebook([result])
+    notebook.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    plots = notebook.page.locator(".jp-OutputArea-output img:visible")
+    expect(plots).to_have_count(1)
+    notebook.page.locator("summary", has_text="Where the time went").click()
+    expect(plots).to_have_count(2)
+    expect(plots.last).to_have_attribute("alt", "Where the time went")
+
+
 def test_plots_shrink_to_fit_a_narrow_pane(run_notebook):
     result = "from minigraph import experiments\nexperiments.loop_vs_batch(sizes=[1], repeats=1)"
     notebook = run_notebook([result, IMPORT + "OverheadLab('loop_vs_batch', items=3)"])
     notebook.page.set_viewport_size({"width": 900, "height": 2400})
     expect(notebook.page.locator(".mg-overhead-lab")).to_contain_text("Measured in")
-    plots = notebook.page.locator(".jp-OutputArea-output img")
+    plots = notebook.page.locator(".jp-OutputArea-output img:visible")
     expect(plots).to_have_count(2)
     for plot in plots.all():
         expect(plot).to_be_in_viewport(ratio=0.999)

@@ -15,7 +15,7 @@ def made_up():
 
     def make(times, size=100):
         rows = [
-            {"strategy": name, "size": size, "seconds": t, "low": t * 0.9, "high": t * 1.1}
+            {"strategy": name, "size": size, "seconds": t, "low": t * 0.95, "high": t * 1.05}
             for name, t in times.items()
         ]
         return Result(LoopVsBatch(), "minigraph 0", "a test", rows)

@@ -12,7 +12,6 @@ import minigraph.compat.v1 as tf
 from minigraph import experiments
 from minigraph.experiments import comparisons
 from minigraph.experiments.clocks import PARTS
-from minigraph.experiments.comparisons.feeding import SlowDisk
 from minigraph.observe import record
 
 STRATEGIES = {
@@ -27,8 +26,8 @@ QUICK = {"graph_size": 2, "work": 3, "repeats": 1}
 
 
 def watch(experiment, strategy, size):
-    with experiment.scope(tf), experiment.contenders(tf, size) as contenders, record() as recording:
-        contenders[strategy].run()
+    with experiment.scope(tf), experiment.strategies(tf, size) as strategies, record() as recording:
+        strategies[strategy].run()
     return recording
 
 
@@ -93,10 +92,11 @@ def test_dependent_steps_have_no_vectorised_form():
     assert "cannot be vectorised" in result.conditions()
 
 
-def test_reading_ahead_is_not_counted_as_waiting():
-    disk = SlowDisk(0)
-    disk.reads, disk.wanted = [(0, 2), (2, 4), (4, 6)], [0, 3, 9]
-    assert disk.time_waited_for() == 2 + 1 + 0
+def test_only_prefetch_has_a_reading_thread_to_account_for():
+    with comparisons.FeedVsDataset(1, 1, wait=0.001).strategies(tf, 3) as strategies:
+        assert [name for name, one in strategies.items() if one.other_thread] == ["prefetch"]
+        strategies["prefetch"].run()
+        assert strategies["prefetch"].other_thread.slept == pytest.approx(0.003)
 
 
 def test_no_prefetch_thread_is_left():
@@ -132,6 +132,7 @@ def test_the_learners_graph_session_and_recording_are_untouched(name):
     assert (np.random.get_state()[1] == random_state).all()
 
 
+@pytest.mark.slow
 def test_all_work_after_disable_eager_execution(python):
     printed = python(f"""
 import sys

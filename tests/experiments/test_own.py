@@ -30,7 +30,7 @@ def test_own_functions_get_parts_a_fit_and_a_floor(square):
     assert list(result.labels) == ["one_by_one", "all_at_once", "numpy"]
     assert [row["calls"] for row in result.calls] == [1, 1, 20, 1]
     assert [row["building"] + row["planning"] for row in result.parts] == [0] * 4
-    assert len(result.plot().axes) == 4
+    assert len(result.plot(panels="all").axes) == 4
 
 
 def test_building_sessions_and_planning_are_seen(square):
@@ -45,25 +45,43 @@ def test_building_sessions_and_planning_are_seen(square):
 
 def test_starting_a_small_operation_is_not_arithmetic(monkeypatch):
     ticks = itertools.count()  # On this clock, every operation takes a second.
-    monkeypatch.setattr(own_parts, "perf_counter", lambda: next(ticks))
+    monkeypatch.setattr(own_parts, "cpu_clock", lambda: ticks.__next__)
     with tf.Graph().as_default(), tf.Session() as sess:
         x = tf.placeholder(tf.float32)
         fetches = [tf.sin(x), tf.py_func(np.sum, [x], tf.float32)]
 
-        def split(numbers):
-            with own_parts._OpClock(empty=0.25, per_number=0.001) as clock:
-                sess.run(fetches, {x: np.ones(numbers)})
-            return clock.arithmetic, clock.python
+        def split(start_up):
+            laps = own_parts.OperationLaps(lambda: sess.run(fetches, {x: [1]}), 1, start_up)
+            return laps.arithmetic, laps.seconds["PyFunc"]
 
-        assert split(10) == (0.01, 1)
-        assert split(20_000) == (0.75, 1)
+        assert split(start_up=2) == (0, 1)
+        assert split(start_up=0.25) == (0.75, 1)
+
+
+def test_a_list_of_functions_will_do():
+    assert list(experiments.compare([abs, float], repeats=1).labels) == ["abs", "float"]
+
+
+@pytest.mark.parametrize(
+    "total", [lambda data: sum(data), lambda data: data[0], lambda data: data.sum(), len]
+)
+def test_a_function_that_expects_data_is_told_what_it_gets(total):
+    with pytest.raises(TypeError, match=r"total\(10\).*a size, not data.*data\[:n\]") as caught:
+        experiments.compare({"right": abs, "total": total}, sizes=[10])
+    assert len(caught.traceback) == 3  # This test, compare, and the check.
+
+
+def test_other_errors_keep_their_class_and_get_the_advice(square):
+    with pytest.raises(ValueError) as caught:
+        experiments.compare(abs, lambda data: data @ np.ones(3))
+    assert "a size, not data" in caught.value.__notes__[0]
 
 
 def test_plain_python_has_no_parts():
     result = experiments.compare(lambda n: sum(range(n)), lambda n: n * (n - 1) // 2, repeats=1)
     assert list(result.labels) == ["lambda 1", "lambda 2"]
     assert (result.parts, result.fit, result.tensorflow) == ([], None, None)
-    assert len(result.plot().axes) == 2
+    assert len(result.plot(panels="all").axes) == 2
 
 
 def test_different_answers_are_refused_unless_allowed():

@@ -2,6 +2,9 @@
 
 import itertools
 import math
+import random
+import re
+from statistics import median
 from xml.etree import ElementTree
 
 import matplotlib
@@ -10,8 +13,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from minigraph import experiments
-from minigraph.experiments import model, running, words
-from minigraph.experiments.comparisons import LoopVsBatch
+from minigraph.experiments import model, running, stored, words
+from minigraph.experiments.comparisons import COMPARISONS, LoopVsBatch
+from minigraph.experiments.plots import HEADINGS
 from minigraph.experiments.plots.theme import PART_COLOURS
 
 
@@ -29,7 +33,7 @@ def texts(figure):
 )
 def test_the_title_says_what_was_measured(made_up, batch, title):
     result = made_up({"loop": 1.0, "batch": batch})
-    assert result.title == result.plot().get_suptitle() == title
+    assert result.title == result.plot().get_suptitle().replace("\n", " ") == title
 
 
 @pytest.mark.parametrize(
@@ -68,66 +72,151 @@ def with_parts(result, share):
     """Give each strategy parts that come to this share of its total."""
     for row in result.rows[:2]:
         parts = {"dispatch": 0.75 * share, "arithmetic": 0.25 * share, "rest": 1 - share}
-        seconds = {name: parts.get(name, 0) * row["seconds"] for name in [*PART_COLOURS, "rest"]}
+        seconds = {name: parts.get(name, 0) * row["seconds"] for name in PART_COLOURS}
         result.parts.append({"strategy": row["strategy"], "size": row["size"], **seconds})
     return result
 
 
 @pytest.mark.parametrize(
-    ("share", "label", "explained"),
-    [(1.24, "parts 24% over", True), (0.8, "rest 20%", True), (1.04, "parts 4% over", False)],
+    ("share", "percentages"), [(16.0, [75, 25]), (1.04, [75, 25]), (0.8, [60, 20, 20])]
 )
-def test_parts_that_miss_the_total_are_explained(made_up, share, label, explained):
-    shown = texts(with_parts(made_up({"loop": 1.0, "batch": 0.1}), share).plot())
-    assert label in shown
-    assert ("timed separately" in shown) is explained
-    assert ("75% 25%" in shown) is (share > 1)
+def test_time_is_never_drawn_as_more_than_all_of_it(made_up, share, percentages):
+    figure = with_parts(made_up({"loop": 1.0, "batch": 0.1}), share).plot(panels=["parts"])
+    assert re.findall(r"(\d+)%", texts(figure)) == [str(one) for one in percentages] * 2
+    assert max(bar.get_x() + bar.get_width() for bar in figure.axes[0].patches) == pytest.approx(1)
 
 
-@pytest.mark.parametrize("share", [0.3, 1.09, 3.91])
-def test_no_labels_overlap_or_leave_the_figure(made_up, share):
-    figure = with_parts(fitted(made_up, 1e-3, 2e-3), share).plot(call_cost=0.01)
+@pytest.mark.parametrize("name", [*COMPARISONS, "made up"])
+def test_text_is_large_and_neither_overlaps_nor_leaves_the_figure(made_up, name):
+    result = with_parts(fitted(made_up, 1e-3, 2e-3), 0.3)
+    if name in COMPARISONS:
+        result = stored.nearest_recording(COMPARISONS[name]())
+        result.tensorflow = result
+    figure = result.plot(panels="all", call_cost=0.01 if result.fit else None)
     FigureCanvasAgg(figure).draw()
-    labels = [text for axes in figure.axes for text in [*axes.texts, axes.xaxis.label]]
+    labels = list(figure.texts)
+    for axes in figure.axes:
+        labels += [*axes.texts, axes.xaxis.label, *(axes.legend_.texts if axes.legend_ else [])]
     boxes = [(text, text.get_window_extent()) for text in labels if text.get_text()]
-    assert all(box.x1 <= figure.bbox.x1 for _, box in boxes)
+    assert all(text.get_size() >= 12 and box.x1 <= figure.bbox.x1 for text, box in boxes)
     pairs = itertools.combinations(boxes, 2)
     assert [(a, b) for (a, one), (b, other) in pairs if one.overlaps(other)] == []
 
 
+@pytest.mark.parametrize(
+    ("options", "panels"),
+    [
+        ({}, ["times"]),
+        ({"panels": "ratios"}, ["ratios"]),
+        ({"panels": ("parts", "times", "parts")}, ["parts", "times"]),
+        ({"panels": "all"}, ["times", "ratios", "batch_sizes", "parts"]),
+        ({"panels": ["all"], "call_cost": 1}, ["times", "ratios", "batch_sizes", "parts"]),
+        ({"call_cost": 1}, ["times", "batch_sizes"]),
+    ],
+)
+def test_panels(made_up, options, panels):
+    figure = with_parts(fitted(made_up, 101e-4, 2e-4), 1).plot(**options)
+    assert [axes.get_label() for axes in figure.axes] == [HEADINGS[name] for name in panels]
+
+
+def test_the_other_panels_are_folded_under_a_displayed_result(made_up):
+    page = with_parts(fitted(made_up, 101e-4, 2e-4), 1)._repr_mimebundle_()["text/html"]
+    shown, *folded = page.split("<details>")
+    assert shown.count("<img") == 1
+    assert [part.count("<img") for part in folded] == [1, 1, 1, 0]
+    assert "minigraph 0 on a test" in folded[-1]
+
+
+def test_one_size_has_no_axis_of_sizes(made_up):
+    figure = made_up({"loop": 1.0, "batch": 0.5}, size=1).plot()
+    assert list(figure.axes[0].get_xticks()) == []
+    assert "500 ms" in texts(figure)
+
+
 def test_a_term_lost_in_the_noise_is_not_called_zero(made_up):
-    shown = texts(fitted(made_up, 1e-3, 2e-3).plot())
-    assert "(calls cost too little to tell)" in shown
-    assert "batching has under 10% to gain" in shown
+    shown = texts(fitted(made_up, 1e-3, 2e-3).plot(panels="batch_sizes"))
+    assert "calls too cheap to tell" in shown
+    assert "batching gains under 10%" in shown
 
 
 def test_the_model_is_drawn_and_labelled_as_one(made_up):
     shown = texts(fitted(made_up, 101e-4, 2e-4).plot(call_cost=0.01))
-    assert "time = calls × 100 µs + items × 1 µs" in shown
-    assert "past batches of 900," in shown
-    assert "a model, not measured: 10 ms a call past batches of 90,000," in shown
+    assert "fitted: 100 µs a call, 1 µs an item ○ past batches of 900," in shown
+    assert "a model, not measured: 10 ms a call ○ past batches of 90,000," in shown
 
 
-def test_tensorflow_is_labelled_as_measured_elsewhere(made_up):
-    result = made_up({"loop": 1.0, "batch": 0.1})
+def with_samples(made_up, loop, batch):
+    result = made_up({"loop": median(loop), "batch": median(batch)})
+    result.samples = [
+        {"strategy": "loop", "size": 100, "seconds": loop},
+        {"strategy": "batch", "size": 100, "seconds": batch},
+    ]
+    return result
+
+
+@pytest.mark.parametrize(
+    ("loop", "batch", "verdict"),
+    [
+        ([1, 2, 3, 4, 5, 6, 7], [1, 1, 2, 2, 3, 5, 6], "cannot be told apart"),
+        ([2] * 7, [1] * 6 + [50], "2× faster"),
+        ([1.2] * 7, [1] * 7, "1.2× faster"),
+        ([1.2], [1], "about as fast"),
+        ([1.5], [1], "cannot be told apart"),
+        ([3], [1], "3× faster"),
+    ],
+)
+def test_a_winner_is_named_only_if_the_samples_bear_it_out(made_up, loop, batch, verdict):
+    result = with_samples(made_up, loop, batch)
+    assert verdict in result.title
+    assert ("× faster" in texts(result.plot(panels="all"))) is ("faster" in verdict)
+
+
+def test_luck_alone_rarely_makes_a_winner(made_up):
+    rng = random.Random(0)
+    titles = [
+        with_samples(made_up, *([rng.uniform(1, 10) for _ in range(7)] for _ in "ab")).title
+        for _ in range(500)
+    ]
+    assert sum(" than " in title for title in titles) <= 15
+
+
+def test_threads_on_a_busy_machine_need_a_wider_margin(made_up):
+    result = with_samples(made_up, [3] * 7, [1] * 7)
+    result.uncertainty = 6
+    assert "cannot be told apart" in result.title
+    assert "The machine was busy" in texts(result.plot())
+
+
+def test_a_recorded_ratio_is_shown_at_its_own_settings_only(made_up):
+    result = made_up({"loop": 1.0, "mini-batch": 0.5, "batch": 0.1}, size=1000)
     running.attach_tensorflow(result)
-    recorded = result.tensorflow
-    origin = f"{recorded.engine}: measured elsewhere ({recorded.hardware})."
-    assert f"{origin} Same settings." in texts(result.plot())
-    assert "TensorFlow" not in texts(result.plot(tensorflow=False))
-    result.experiment = LoopVsBatch(batch_size=8)
-    assert "Its settings differ" in texts(result.plot())
-    result = made_up({"loop": 1.0, "batch": 0.1}, size=70)
+    shown = texts(result.plot(panels="all"))
+    assert "In TensorFlow (recorded): 210× faster." in shown
+    assert "18× faster" in shown
+    assert "TensorFlow" not in texts(result.plot(panels="all", tensorflow=False))
+    result.experiment = LoopVsBatch(batch_size=2)
     running.attach_tensorflow(result)
-    assert "Its settings differ: 100 items" in texts(result.plot())
+    shown = texts(result.plot(panels="all"))
+    assert "TensorFlow was not recorded at these settings" in shown
+    assert shown.count("TensorFlow") == 1
 
 
-@pytest.mark.parametrize(("here", "warned"), [(2.0, True), (1.01, False), (0.5, False)])
-def test_it_says_when_tensorflow_disagrees(made_up, here, warned):
+def test_engines_are_compared_at_equal_sizes_only(made_up):
+    result = made_up({"loop": 1.0, "batch": 0.5}, size=10)
+    result.rows += made_up({"loop": 100.0, "batch": 1.0}, size=1000).rows
+    result.tensorflow = made_up({"loop": 1.0, "batch": 0.125}, size=10)
+    assert result.tensorflow_lines() == [
+        "In TensorFlow (live), at 10 items: 8× faster.",
+        "Here, at 10 items: 2× faster.",
+    ]
+    assert "the same in TensorFlow" not in texts(result.plot(panels="ratios"))
+
+
+@pytest.mark.parametrize(("here", "explained"), [(2.0, True), (1.01, False), (0.5, False)])
+def test_an_opposite_verdict_gets_its_reason(made_up, here, explained):
     result = made_up({"loop": 1.0, "batch": here})
     result.tensorflow = made_up({"loop": 1.0, "batch": 0.25})
-    warning = "4× faster than one run per item in TensorFlow: the other way round"
-    assert (warning in texts(result.plot())) is warned
+    assert ("A call costs far more there" in texts(result.plot())) is explained
 
 
 def test_names_stay_text():
@@ -160,3 +249,8 @@ def test_bad_questions(made_up):
         result.plot(call_cost=1)
     with pytest.raises(ValueError, match="more than 0 seconds"):
         result.plot(call_cost=0)
+    for panels in (["time"], [], 3, None):
+        with pytest.raises(ValueError, match="panels must be some of"):
+            result.plot(panels=panels)
+    with pytest.raises(ValueError, match="no 'parts'"):
+        result.plot(panels=["parts"])

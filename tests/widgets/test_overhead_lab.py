@@ -1,4 +1,6 @@
 import asyncio
+import base64
+import re
 
 import ipywidgets
 import pytest
@@ -18,7 +20,7 @@ TINY = {"graph_size": 1, "work": 1, **{kind.unit: 3 for kind in COMPARISONS.valu
 @pytest.fixture(autouse=True)
 def quick_and_patient(monkeypatch):
     monkeypatch.setattr(overhead_lab, "REPEATS", 1)
-    monkeypatch.setattr(overhead_lab, "LONGEST_SAMPLE", float("inf"))
+    monkeypatch.setattr(overhead_lab, "LONGEST_TRY", float("inf"))
 
 
 def inside(widget):
@@ -33,6 +35,10 @@ def control(lab, description):
 
 def markup(lab):
     return "".join(w.value for w in inside(lab) if isinstance(w, ipywidgets.HTML))
+
+
+def picture_text(lab):
+    return base64.b64decode(re.search(r'base64,([^"]*)', markup(lab))[1]).decode()
 
 
 def test_it_opens_with_both_plots():
@@ -73,6 +79,7 @@ def test_the_cost_of_a_call_redraws_without_measuring():
     control(lab, "remote server").click()
     assert lab.settings["call_cost"] == 0.01
     assert markup(lab) != before
+    assert lab.settings["panel"] == "batch_sizes"
     control(lab, "TensorFlow").click()
     assert lab.settings["call_cost"] == result.tensorflow.fit.overhead
     control(lab, "minigraph").click()
@@ -103,6 +110,51 @@ def test_in_an_event_loop_it_yields_and_stop_keeps_the_points(monkeypatch):
     assert "<img" in markup(lab)
 
 
+def test_stop_leaves_no_old_plot_for_an_experiment_that_was_not_reached(monkeypatch):
+    monkeypatch.setattr(overhead_lab, "SLICE", 0)
+
+    async def notebook():
+        lab = OverheadLab(**TINY)
+        lab.measure()
+        assert markup(lab).count("<img") == 2
+        lab.choose(runs=1000)
+        while "10 runs" not in markup(lab):
+            await asyncio.sleep(0)
+        lab.stop()
+        return lab
+
+    lab = asyncio.run(notebook())
+    assert list(lab.results) == ["rebuild_vs_reuse"]
+    for shown in (markup(lab), lab.still_html()):
+        assert shown.count("<img") == 1
+        assert "Loop or batch: not measured." in shown
+        assert "…" not in shown
+
+
+def test_stop_before_the_first_sample():
+    async def notebook():
+        lab = OverheadLab(**TINY)
+        lab.stop()
+        return lab
+
+    lab = asyncio.run(notebook())
+    assert markup(lab).count("not measured") == 2
+    assert control(lab, "Stop").disabled
+
+
+def test_a_button_changes_the_panel_without_measuring():
+    lab = OverheadLab("loop_vs_batch", panel="batch_sizes", **TINY)
+    buttons = next(w for w in inside(lab) if isinstance(w, ipywidgets.ToggleButtons))
+    result = lab.results["loop_vs_batch"]
+    assert "batch size" in picture_text(lab)
+    buttons.value = "parts"
+    assert "Where the time went" in picture_text(lab)
+    assert lab.results["loop_vs_batch"] is result
+    lab.choose(experiment="rebuild_vs_reuse")
+    assert [name for _, name in buttons.options] == ["times", "ratios", "parts"]
+    assert lab.settings["panel"] == "parts"
+
+
 def test_sizes_too_big_for_memory_are_left_out(monkeypatch):
     monkeypatch.setattr("minigraph.experiments.comparisons.base.MOST_NUMBERS", 10)
     result = OverheadLab("loop_vs_batch", items=100, work=1).results["loop_vs_batch"]
@@ -126,6 +178,7 @@ def test_a_failure_is_shown_as_text_and_keeps_our_own_plot(monkeypatch, tmp_path
         ({"experiment": "loops"}, ValueError, "no experiment 'loops'"),
         ({"size": 3}, TypeError, "no setting 'size'"),
         ({"runs": 0}, ValueError, "runs must be 1 or more"),
+        ({"panel": "bars"}, ValueError, "no panel 'bars'"),
         ({"call_cost": -1}, ValueError, "call_cost must be"),
     ],
 )

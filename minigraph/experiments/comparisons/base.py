@@ -10,21 +10,30 @@ So the parts need not add up to the total, and when they do, that is a finding.
 """
 
 import math
+import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, fields
 from functools import partial
+from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
 
-from minigraph.experiments import checks
-from minigraph.experiments.clocks import Stopwatch, Watch, seconds_for
-from minigraph.experiments.experiment import FLOOR, Contender, Experiment
+from minigraph.experiments import checks, engines
+from minigraph.experiments.clocks import (
+    Clock,
+    OtherThread,
+    Stopwatch,
+    Watch,
+    cpu_clock,
+    seconds_for,
+)
+from minigraph.experiments.experiment import NUMPY, Experiment, Strategy
 from minigraph.experiments.words import count_text
 
-_CACHEFUL = 65_536
+CACHE_NUMBERS = 65_536  # As many as fit in the processor's cache.
 MOST_NUMBERS = 30_000_000  # 120 MB of input; answers and their checking take several times that.
 
 
@@ -32,10 +41,10 @@ MOST_NUMBERS = 30_000_000  # 120 MB of input; answers and their checking take se
 class Way:
     """One strategy, written twice: with the engine, and in the same pieces with NumPy alone."""
 
-    engine: Callable[[np.ndarray, Watch], Any]
-    numpy: Callable[[np.ndarray], Any]
-    calls: Callable[[int], int] | None = None
-    waiting: Callable[[np.ndarray], float] | None = None
+    engine: Callable[[np.ndarray, Watch], object]
+    numpy: Callable[[np.ndarray], object]
+    batch_size: int | None = None  # Items in one call, where the cost model applies.
+    other_thread: OtherThread | None = None
 
 
 @dataclass(frozen=True)
@@ -52,25 +61,25 @@ class Comparison(Experiment):
             object.__setattr__(self, setting.name, value)
 
     @abstractmethod
-    def ways(self, tf: Any) -> AbstractContextManager[dict[str, Way]]:
-        """Every strategy, after any set-up that is not part of what is compared."""
+    def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
+        """Every strategy. What this builds goes into the graph of `sess`, and is not timed."""
 
-    def chain(self, library: Any, x: Any) -> Any:
+    def chain(self, library: ModuleType, x: Any) -> Any:
         """The work. `library` is NumPy, or an engine that computes it or builds it."""
         for _ in range(self.graph_size):
             x = library.sin(x)
         return x
 
-    def one_by_one(self, items: np.ndarray) -> Any:
+    def one_by_one(self, items: np.ndarray) -> object:
         return [self.chain(np, item) for item in items]
 
     def in_pieces(self, items: np.ndarray) -> list[np.ndarray]:
         """NumPy at its best: many items a call, but no more than the processor's cache holds."""
-        count = max(1, _CACHEFUL // self.work)
+        count = max(1, CACHE_NUMBERS // self.work)
         return [self.chain(np, items[i : i + count]) for i in range(0, len(items), count)]
 
-    def floor(self, items: np.ndarray) -> Any:
-        """The answer from bare NumPy."""
+    def bare_numpy(self, items: np.ndarray) -> object:
+        """The answer with no engine."""
         return self.one_by_one(items)
 
     def input_shape(self, size: int) -> tuple[int, ...]:
@@ -79,7 +88,7 @@ class Comparison(Experiment):
     def fits_in_memory(self, size: int) -> bool:
         return math.prod(self.input_shape(size)) <= MOST_NUMBERS
 
-    def settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, float]:
         return asdict(self)
 
     def conditions(self) -> str:
@@ -87,32 +96,27 @@ class Comparison(Experiment):
         return f"{operations} on {count_text(self.work, 'numbers')} per item"
 
     @contextmanager
-    def contenders(self, tf: Any, size: int) -> Iterator[dict[str, Contender]]:
+    def strategies(self, tf: ModuleType, size: int) -> Iterator[dict[str, Strategy]]:
         items = np.random.default_rng(0).random(self.input_shape(size), np.float32)
-        with self.ways(tf) as ways:
-            contenders = {name: _contender(way, items) for name, way in ways.items()}
-            yield contenders | {FLOOR: Contender(partial(self.floor, items))}
+        clock = cpu_clock() if engines.is_minigraph(tf) else time.perf_counter
+        with closing(tf.Session(graph=tf.Graph())) as sess:
+            with sess.graph.as_default():
+                ways = self.ways(tf, sess)
+            strategies = {name: self._strategy(ways[name], items, clock) for name in self.labels()}
+            yield strategies | {NUMPY: Strategy(partial(self.bare_numpy, items))}
 
+    def _strategy(self, way: Way, items: np.ndarray, clock: Clock) -> Strategy:
+        empty = np.zeros((*items.shape[:-1], 0), items.dtype)
 
-def _contender(way: Way, items: np.ndarray) -> Contender:
-    empty = np.zeros((*items.shape[:-1], 0), items.dtype)
+        def parts(calls: int) -> dict[str, float]:
+            watch = Stopwatch(clock)
+            for _ in range(calls):
+                way.engine(empty, watch)
+            watch.lap("dispatch")
+            laps = {part: seconds / calls for part, seconds in watch.seconds.items()}
+            with_numbers = seconds_for(partial(way.numpy, items), calls, clock)
+            without = seconds_for(partial(way.numpy, empty), calls, clock)
+            return laps | {"arithmetic": with_numbers - without}
 
-    def overheads(number: int) -> dict[str, float]:
-        watch = Stopwatch()
-        for _ in range(number):
-            way.engine(empty, watch)
-        watch.lap("dispatch")
-        return {part: seconds / number for part, seconds in watch.seconds.items()}
-
-    def arithmetic(number: int) -> dict[str, float]:
-        with_numbers = seconds_for(partial(way.numpy, items), number)
-        return {"arithmetic": with_numbers - seconds_for(partial(way.numpy, empty), number)}
-
-    def waiting(number: int) -> dict[str, float]:
-        return {"waiting": way.waiting(items)} if way.waiting else {}
-
-    return Contender(
-        run=partial(way.engine, items, Watch()),
-        probes=[overheads, arithmetic, waiting],
-        calls=way.calls(len(items)) if way.calls else None,
-    )
+        calls = math.ceil(len(items) / way.batch_size) if way.batch_size else None
+        return Strategy(partial(way.engine, items, Watch()), parts, calls, way.other_thread)

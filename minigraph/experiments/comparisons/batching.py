@@ -1,9 +1,8 @@
 """One item per run, or many?"""
 
-import math
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+import sys
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -33,32 +32,25 @@ class LoopVsBatch(Comparison):
     def conditions(self) -> str:
         return f"{super().conditions()}; mini-batches of {self.batch_size:,}"
 
-    def floor(self, items: np.ndarray) -> Any:
+    def bare_numpy(self, items: np.ndarray) -> object:
         return self.in_pieces(items)
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
-        with tf.Graph().as_default() as graph:
-            x = tf.placeholder(tf.float32, [None, None])
-            y = self.chain(tf, x)
+    def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
+        x = tf.placeholder(tf.float32, [None, None])
+        y = self.chain(tf, x)
 
         def in_batches_of(count: int) -> Way:
-            def batches(items: np.ndarray) -> Iterator[np.ndarray]:
-                return (items[start : start + count] for start in range(0, len(items), count))
+            def batches(items: np.ndarray) -> list[np.ndarray]:
+                return [items[start : start + count] for start in range(0, len(items), count)]
 
             return Way(
                 lambda items, watch: [sess.run(y, {x: batch}) for batch in batches(items)],
                 lambda items: [self.chain(np, batch) for batch in batches(items)],
-                calls=lambda size: math.ceil(size / count),
+                batch_size=count,
             )
 
-        with closing(tf.Session(graph=graph)) as sess:
-            yield {
-                "loop": in_batches_of(1),
-                "mini-batch": in_batches_of(self.batch_size),
-                "batch": Way(
-                    lambda items, watch: sess.run(y, {x: items}),
-                    lambda items: self.chain(np, items),
-                    calls=lambda size: 1,
-                ),
-            }
+        return {
+            "loop": in_batches_of(1),
+            "mini-batch": in_batches_of(self.batch_size),
+            "batch": in_batches_of(sys.maxsize),
+        }

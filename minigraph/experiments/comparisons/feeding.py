@@ -1,49 +1,37 @@
 """Feed each batch by hand, or let tf.data fetch the next while this one is computed?"""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from minigraph.experiments.clocks import OtherThread, Watch, queued_seconds
 from minigraph.experiments.comparisons.base import Comparison, Way
+from minigraph.experiments.engines import is_minigraph
 from minigraph.experiments.words import time_text
 
 BATCH = 1024  # Items in one batch.
 
 
 class SlowDisk:
-    """A stand-in for a disk: it sleeps before each batch, and notes how long it held a run up."""
+    """A stand-in for a disk: it sleeps before each batch."""
 
     def __init__(self, wait: float) -> None:
         self.wait = wait
-        self.load(np.zeros(0))
-
-    def load(self, batches: np.ndarray) -> None:
-        self.batches = batches
-        self.reads: list[tuple[float, float]] = []
-        self.wanted: list[float] = []
+        self.batches: np.ndarray = np.zeros(0)
+        self.reader = OtherThread()  # With prefetch, a new thread reads each pass.
 
     def read(self) -> Iterator[np.ndarray]:
-        for batch in self.batches:
-            start = time.perf_counter()
+        for number, batch in enumerate(self.batches, 1):
             if self.wait and batch.size:
                 time.sleep(self.wait)
-            self.reads.append((start, time.perf_counter()))
+                self.reader.slept += self.wait
+            if number == len(self.batches):
+                self.reader.queued += queued_seconds()
             yield batch
-
-    def demand(self) -> Iterator[None]:
-        """Loop over this to note the moment at which each batch is wanted."""
-        for _ in self.batches:
-            self.wanted.append(time.perf_counter())
-            yield
-
-    def time_waited_for(self) -> float:
-        """Reading that was done before a batch was wanted held nobody up."""
-        moments = zip(self.reads, self.wanted, strict=True)
-        return sum(max(0, end - max(start, wanted)) for (start, end), wanted in moments)
 
 
 @dataclass(frozen=True)
@@ -52,6 +40,8 @@ class FeedVsDataset(Comparison):
     question = "feed_dict or tf.data"
     unit = "batches"
     sizes = (1, 10, 100)
+    idle_part = "waiting"
+    why_tensorflow_loses = "An iterator is slow to start there, and this job is short."
 
     wait: float = 0.0005
 
@@ -70,49 +60,34 @@ class FeedVsDataset(Comparison):
     def input_shape(self, size: int) -> tuple[int, ...]:
         return (size, BATCH, self.work)
 
-    def floor(self, items: np.ndarray) -> Any:
+    def bare_numpy(self, items: np.ndarray) -> object:
         return [self.chain(np, batch).sum() for batch in items]
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
+    def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
         disk = SlowDisk(self.wait)
+        x = tf.placeholder(tf.float32, [None, None])
+        total_of_fed = tf.reduce_sum(self.chain(tf, x))
 
-        def by_hand() -> Callable[[], list[Any]]:
-            x = tf.placeholder(tf.float32, [None, None])
-            total = tf.reduce_sum(self.chain(tf, x))
-            return lambda: [
-                sess.run(total, {x: batch})
-                for _, batch in zip(disk.demand(), disk.read(), strict=True)
-            ]
+        def feed(batches: np.ndarray, watch: Watch) -> object:
+            disk.batches = batches
+            return [sess.run(total_of_fed, {x: batch}) for batch in disk.read()]
 
-        def through(dataset: Any) -> Callable[[], list[Any]]:
+        def through(dataset: object, reader: OtherThread | None = None) -> Way:
             iterator = tf.data.make_initializable_iterator(dataset)
             total = tf.reduce_sum(self.chain(tf, iterator.get_next()))
 
-            def consume() -> list[Any]:
+            def consume(batches: np.ndarray, watch: Watch) -> object:
+                disk.batches = batches
                 sess.run(iterator.initializer)
-                return [sess.run(total) for _ in disk.demand()]
+                return [sess.run(total) for _ in batches]
 
-            return consume
+            return Way(consume, self.bare_numpy, other_thread=reader)
 
-        with tf.Graph().as_default() as graph:
-            spec = tf.TensorSpec([None, None], tf.float32)
-            dataset = tf.data.Dataset.from_generator(disk.read, output_signature=spec)
-            consumers = {
-                "feed_dict": by_hand(),
-                "dataset": through(dataset),
-                "prefetch": through(dataset.prefetch(2)),
-            }
-        with closing(tf.Session(graph=graph)) as sess:
-            yield {name: self._way(consume, disk) for name, consume in consumers.items()}
-
-    def _way(self, consume: Callable[[], list[Any]], disk: SlowDisk) -> Way:
-        def run(batches: np.ndarray, watch: Any = None) -> list[Any]:
-            disk.load(batches)
-            return consume()
-
-        def waiting(batches: np.ndarray) -> float:
-            run(batches)
-            return disk.time_waited_for()
-
-        return Way(run, self.floor, waiting=waiting)
+        spec = tf.TensorSpec([None, None], tf.float32)
+        dataset = tf.data.Dataset.from_generator(disk.read, output_signature=spec)
+        return {
+            "feed_dict": Way(feed, self.bare_numpy),
+            "dataset": through(dataset),
+            # TensorFlow's threads live on, so what the disk sees of them says nothing of one pass.
+            "prefetch": through(dataset.prefetch(2), disk.reader if is_minigraph(tf) else None),
+        }

@@ -1,8 +1,7 @@
 """A run for each fetch, or one run for all of them?"""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -36,34 +35,32 @@ class SeparateVsTogether(Comparison):
     def scales(self) -> list[np.ndarray]:
         return [np.array(1 / (i + 2), np.float32) for i in range(self.fetches)]
 
-    def outputs(self, library: Any, x: Any, scales: list[np.ndarray]) -> list[Any]:
+    def outputs(self, library: ModuleType, x: Any, scales: list[np.ndarray]) -> list[Any]:
         if not self.shared:
             return [self.chain(library, x * scale) for scale in scales]
         trunk = self.chain(library, x)
         return [trunk * scale for scale in scales]
 
-    def floor(self, items: np.ndarray) -> Any:
+    def bare_numpy(self, items: np.ndarray) -> object:
         scales = self.scales()
         return [self.outputs(np, item, scales) for item in items]
 
-    def numpy_separately(self, items: np.ndarray) -> Any:
+    def numpy_separately(self, items: np.ndarray) -> object:
         scales = self.scales()
         return [self.outputs(np, item, [scale]) for item in items for scale in scales]
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
-        with tf.Graph().as_default() as graph:
-            x = tf.placeholder(tf.float32, [None])
-            outputs = self.outputs(tf, x, self.scales())
+    def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
+        x = tf.placeholder(tf.float32, [None])
+        outputs = self.outputs(tf, x, self.scales())
 
-        def separate(items: np.ndarray, watch: Watch) -> list[Any]:
+        def separate(items: np.ndarray, watch: Watch) -> object:
             return [sess.run(output, {x: item}) for item in items for output in outputs]
 
-        def together(items: np.ndarray, watch: Watch) -> list[Any]:
-            return [sess.run(outputs, {x: item}) for item in items]
+        def together(items: np.ndarray, watch: Watch) -> object:
+            fetches = outputs if len(outputs) > 1 else outputs[0]  # One fetch needs no list.
+            return [sess.run(fetches, {x: item}) for item in items]
 
-        with closing(tf.Session(graph=graph)) as sess:
-            yield {
-                "separate": Way(separate, self.numpy_separately),
-                "together": Way(together, self.floor),
-            }
+        return {
+            "separate": Way(separate, self.numpy_separately),
+            "together": Way(together, self.bare_numpy),
+        }

@@ -1,9 +1,8 @@
 """A loop in Python, a loop in the graph, or no loop at all?"""
 
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import reduce
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ class LoopVsWhileLoop(Comparison):
     question = "Python loop, while_loop or vectorised"
     unit = "items"
     sizes = (1, 10, 100, 1000)
+    why_tensorflow_gains = "There a call is slow, and a pass of the loop runs in C++."
 
     independent: bool = True
 
@@ -33,52 +33,48 @@ class LoopVsWhileLoop(Comparison):
             return f"{super().conditions()}; the items are independent"
         return f"{super().conditions()}; each step needs the last, so it cannot be vectorised"
 
-    def step(self, library: Any, state: Any, item: Any) -> Any:
+    def step(self, library: ModuleType, state: Any, item: Any) -> Any:
         if self.independent:
             return state + self.chain(library, item)
         return self.chain(library, state + item)
 
-    def one_by_one(self, items: np.ndarray) -> Any:
+    def one_by_one(self, items: np.ndarray) -> object:
         state = np.zeros_like(items[0])
         for item in items:
             state = self.step(np, state, item)
         return state
 
-    def floor(self, items: np.ndarray) -> Any:
+    def bare_numpy(self, items: np.ndarray) -> object:
         if not self.independent:
             return self.one_by_one(items)
         return reduce(np.add, (piece.sum(axis=0) for piece in self.in_pieces(items)))
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
-        with tf.Graph().as_default() as graph:
-            state, item = tf.placeholder(tf.float32, [None]), tf.placeholder(tf.float32, [None])
-            table, count = tf.placeholder(tf.float32, [None, None]), tf.placeholder(tf.int32, [])
-            next_state = self.step(tf, state, item)
-            _, last_state = tf.while_loop(
-                lambda i, so_far: i < count,
-                lambda i, so_far: (i + 1, self.step(tf, so_far, tf.gather(table, i))),
-                (tf.constant(0), state),
-            )
-            total = tf.reduce_sum(self.chain(tf, table), axis=0)
+    def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
+        state, item = tf.placeholder(tf.float32, [None]), tf.placeholder(tf.float32, [None])
+        table, count = tf.placeholder(tf.float32, [None, None]), tf.placeholder(tf.int32, [])
+        next_state = self.step(tf, state, item)
+        _, last_state = tf.while_loop(
+            lambda i, so_far: i < count,
+            lambda i, so_far: (i + 1, self.step(tf, so_far, tf.gather(table, i))),
+            (tf.constant(0), state),
+        )
+        total = tf.reduce_sum(self.chain(tf, table), axis=0)
 
-        def loop(items: np.ndarray, watch: Watch) -> Any:
+        def loop(items: np.ndarray, watch: Watch) -> object:
             so_far = np.zeros_like(items[0])
             for row in items:
                 so_far = sess.run(next_state, {state: so_far, item: row})
             return so_far
 
-        def while_loop(items: np.ndarray, watch: Watch) -> Any:
+        def while_loop(items: np.ndarray, watch: Watch) -> object:
             zeros = np.zeros_like(items[0])
             return sess.run(last_state, {state: zeros, table: items, count: len(items)})
 
-        with closing(tf.Session(graph=graph)) as sess:
-            ways = {
-                "loop": Way(loop, self.one_by_one),
-                "while_loop": Way(while_loop, self.one_by_one),
-                "vectorised": Way(
-                    lambda items, watch: sess.run(total, {table: items}),
-                    lambda items: self.chain(np, items).sum(axis=0),
-                ),
-            }
-            yield {name: ways[name] for name in self.labels()}
+        return {
+            "loop": Way(loop, self.one_by_one),
+            "while_loop": Way(while_loop, self.one_by_one),
+            "vectorised": Way(
+                lambda items, watch: sess.run(total, {table: items}),
+                lambda items: self.chain(np, items).sum(axis=0),
+            ),
+        }

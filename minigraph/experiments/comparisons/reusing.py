@@ -1,9 +1,8 @@
 """Build once and run many times, or build again for every run?"""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -30,24 +29,23 @@ class RebuildVsReuse(Comparison):
     def subjects(self) -> dict[str, str]:
         return {"rebuild": "rebuilding them", "reuse": "Reusing the graph and session"}
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
+    def ways(self, tf: ModuleType, sess: object) -> dict[str, Way]:
         strategies = (self.rebuild, self.growing, self.new_session, self.reuse)
-        yield {
+        return {
             name: Way(partial(strategy, tf), self.one_by_one)
             for name, strategy in zip(self.labels(), strategies, strict=True)
         }
 
-    def build(self, tf: Any, watch: Watch) -> tuple[Any, Any]:
+    def build(self, tf: ModuleType, watch: Watch) -> tuple[Any, Any]:
         x = tf.placeholder(tf.float32, [None])
         y = self.chain(tf, x)
         watch.lap("building")
         return x, y
 
-    def rebuild(self, tf: Any, items: np.ndarray, watch: Watch) -> list[Any]:
+    def rebuild(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
         return [self.new_session(tf, items[i : i + 1], watch) for i in range(len(items))]
 
-    def growing(self, tf: Any, items: np.ndarray, watch: Watch) -> list[Any]:
+    def growing(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
         answers = []
         with tf.Graph().as_default():
             watch.lap("building")
@@ -59,7 +57,7 @@ class RebuildVsReuse(Comparison):
             watch.lap("session")
         return answers
 
-    def new_session(self, tf: Any, items: np.ndarray, watch: Watch) -> list[Any]:
+    def new_session(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
         answers = []
         with tf.Graph().as_default():
             x, y = self.build(tf, watch)
@@ -70,7 +68,7 @@ class RebuildVsReuse(Comparison):
                 watch.lap("session")
         return answers
 
-    def reuse(self, tf: Any, items: np.ndarray, watch: Watch) -> list[Any]:
+    def reuse(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
         with tf.Graph().as_default():
             x, y = self.build(tf, watch)
             with tf.Session() as sess:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ class EagerVsFunction(Comparison):
     question = "Eager or tf.function"
     unit = "calls"
     sizes = (1, 10, 100)
+    why_tensorflow_gains = "An eager operation costs more there, so a graph saves more."
+    why_tensorflow_loses = "Tracing and calling a tf.function cost far more there."
 
     def labels(self) -> dict[str, str]:
         return {
@@ -30,39 +33,38 @@ class EagerVsFunction(Comparison):
     def subjects(self) -> dict[str, str]:
         return {"eager": "eager code", "function": "tf.function", "retracing": "retracing"}
 
-    def floor(self, items: np.ndarray) -> Any:
+    def bare_numpy(self, items: np.ndarray) -> object:
         return [self.chain(np, item * scale) for item, scale in _with_scales(items)]
 
     @contextmanager
-    def scope(self, tf: Any) -> Iterator[None]:
-        def is_news(record: logging.LogRecord) -> bool:
+    def scope(self, tf: ModuleType) -> Iterator[None]:
+        def is_unexpected(record: logging.LogRecord) -> bool:
             return "retracing" not in record.getMessage()  # Here it is done on purpose.
 
         logger = logging.getLogger("tensorflow")
-        logger.addFilter(is_news)
+        logger.addFilter(is_unexpected)
         try:
             with nullcontext() if tf.executing_eagerly() else eager_mode(tf):
                 yield
         finally:
-            logger.removeFilter(is_news)
+            logger.removeFilter(is_unexpected)
 
-    @contextmanager
-    def ways(self, tf: Any) -> Iterator[dict[str, Way]]:
+    def ways(self, tf: ModuleType, sess: object) -> dict[str, Way]:
         def step(x: Any, scale: Any) -> Any:
             return self.chain(tf, x * scale)
 
         def tensors(items: np.ndarray) -> Iterator[tuple[Any, Any]]:
             return ((tf.constant(item), tf.constant(scale)) for item, scale in _with_scales(items))
 
-        def eager(items: np.ndarray, watch: Watch) -> list[Any]:
+        def eager(items: np.ndarray, watch: Watch) -> object:
             return [step(x, scale).numpy() for x, scale in tensors(items)]
 
-        def function(items: np.ndarray, watch: Watch) -> list[Any]:
+        def function(items: np.ndarray, watch: Watch) -> object:
             traced, arguments = tf.function(step), tensors(items)
             first = watch.first_call(traced, *next(arguments)).numpy()
             return [first, *(traced(x, scale).numpy() for x, scale in arguments)]
 
-        def retracing(items: np.ndarray, watch: Watch) -> list[Any]:
+        def retracing(items: np.ndarray, watch: Watch) -> object:
             # The scale stays a Python number, and every new one is a new signature.
             traced = tf.function(step)
             return [
@@ -70,7 +72,7 @@ class EagerVsFunction(Comparison):
                 for item, scale in _with_scales(items)
             ]
 
-        yield {way.__name__: Way(way, self.floor) for way in (eager, function, retracing)}
+        return {way.__name__: Way(way, self.bare_numpy) for way in (eager, function, retracing)}
 
 
 def _with_scales(items: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

@@ -1,114 +1,115 @@
-"""A result as one figure: the verdict on top, up to four panels, and the small print."""
+"""Timings as one figure: the headline on top, and the chosen panels under each other."""
 
+import html
 import textwrap
-
-from matplotlib.axes import Axes
+from collections.abc import Iterable
 
 from minigraph.experiments import checks
 from minigraph.experiments.plots import bars, curves, theme
-from minigraph.experiments.plots.axes import HINT_LINE, printable
+from minigraph.experiments.plots.axes import printable
 from minigraph.experiments.plots.theme import ThemedFigure
-from minigraph.experiments.result import Result
-from minigraph.experiments.words import is_same, verdict
+from minigraph.experiments.timings import Timings
 
-# In inches. Placing the panels by hand draws several times faster than a layout engine.
-WIDTH, MARGIN, RIGHT_COLUMN = 10.0, 0.2, 5.75
-HEADING, PANEL, BELOW_PANEL = 0.7, 2.15, 0.52
-TITLE_LINE, TEXT_LINE = 0.27, 0.18
+HEADINGS = {
+    "times": "How long it took",
+    "ratios": "How many times faster",
+    "batch_sizes": "How big a batch is enough?",
+    "parts": "Where the time went",
+}
 
-UNSTEADY = 1.4  # The upper quartile over the lower.
+# In inches. Placing things by hand draws several times faster than a layout engine.
+WIDTH, MARGIN, TITLE_LINE, TEXT_LINE = 9.5, 0.15, 0.32, 0.24
+ABOVE_PANEL, PANEL, BELOW_PANEL = 0.5, 2.3, 0.6
 
 
-def draw(result: Result, tensorflow: Result | None, call_cost: float | None) -> ThemedFigure:
-    fit = result.fit
-    if not result.rows:
+def available_panels(timings: Timings) -> list[str]:
+    lacking = {"batch_sizes": timings.fit is None, "parts": not timings.parts}
+    return [name for name in HEADINGS if not lacking.get(name)]
+
+
+def draw(
+    timings: Timings,
+    panels: Iterable[str] | str,
+    call_cost: float | None = None,
+    headline: bool = True,
+) -> ThemedFigure:
+    if not timings.rows:
         raise ValueError("There is nothing to plot: the measurement stopped before any point.")
-    if call_cost is not None:
-        call_cost = checks.call_cost(call_cost)
-        if fit is None:
-            raise ValueError(
-                "call_cost moves the fitted model, and this result has none. Use loop_vs_batch, "
-                "with a size above 1."
-            )
-    title = _lines([result.title], 80)
-    remarks = [other_way(result, tensorflow), result.note, _warning(result)]
-    about = _lines([f"{result.conditions()}.", *remarks], 130)
-    small_print = _lines(_small_print(result, tensorflow), 160)
-    top = MARGIN + TITLE_LINE * len(title) + TEXT_LINE * len(about)
-    row = HEADING + PANEL + BELOW_PANEL
-    why_parts_miss = _lines([bars.why_parts_miss(result)], 58 if fit else 150)
-    extra = len(why_parts_miss) * HINT_LINE / 72
-    bottom = top + row * (2 if result.parts or fit else 1) + extra
-    height = bottom + TEXT_LINE * len(small_print) + MARGIN
+    names = _checked_panels(timings, panels, call_cost)
+    title = _wrapped([timings.title], 64) if headline else []
+    about = _wrapped([f"{timings.conditions()}.", *timings.remarks()], 98) if headline else []
+    tensorflow = _wrapped(timings.tensorflow_lines(), 98) if headline else []
+    top = MARGIN + TITLE_LINE * len(title) + TEXT_LINE * len(about + tensorflow)
+    height = top + len(names) * (ABOVE_PANEL + PANEL + BELOW_PANEL)
 
-    with theme.house_style():
+    with theme.plot_style():
         figure = ThemedFigure(figsize=(WIDTH, height), facecolor=theme.PAPER)
-
-        def panel(left: float, right: float, down: float, tall: float = PANEL) -> Axes:
-            lower_edge = height - (top + down + HEADING + tall)
-            return figure.add_axes(
-                (left / WIDTH, lower_edge / height, (right - left) / WIDTH, tall / height)
-            )
-
-        x, y = MARGIN / WIDTH, 1 - MARGIN / height
-        figure.suptitle("\n".join(title), x=x, y=y, ha="left", size=14, weight="bold")
-        y -= (TITLE_LINE * len(title) + 0.03) / height
-        figure.text(x, y, "\n".join(about), va="top", color=theme.MUTED)
-        y = 1 - (bottom + 0.08) / height
-        figure.text(x, y, "\n".join(small_print), va="top", color=theme.MUTED, size=8)
-
-        curves.times(panel(MARGIN + curves.INDENT, 3.7, 0), result)
-        bars.ratios(panel(RIGHT_COLUMN + 0.3, WIDTH - MARGIN, 0), result, tensorflow)
-        if fit:
-            axes = panel(MARGIN + curves.INDENT, RIGHT_COLUMN - 0.3, row, PANEL + extra)
-            curves.batch_sizes(axes, result, fit, call_cost)
-        if result.parts:
-            axes = panel(RIGHT_COLUMN + 0.3 if fit else MARGIN, WIDTH - MARGIN, row + extra)
-            bars.parts(axes, result, why_parts_miss, legend_columns=3 if fit else 8)
+        x = MARGIN / WIDTH
+        figure.suptitle(
+            "\n".join(title), x=x, y=1 - MARGIN / height, ha="left", size=16, weight=700
+        )
+        y = height - MARGIN - TITLE_LINE * len(title)
+        for line in about + tensorflow:
+            y -= TEXT_LINE
+            colour = theme.MUTED if line in about else theme.INK
+            figure.text(x, (y + 0.05) / height, line, color=colour)
+        for name in names:
+            y -= ABOVE_PANEL + PANEL
+            figure.text(x, (y + PANEL + 0.15) / height, HEADINGS[name], size=13, weight=700)
+            has_curves = name == "batch_sizes" or (name == "times" and len(timings.sizes) > 1)
+            left, width = (1.15, 5.1) if has_curves else (2.6, 6.0)
+            box = (left / WIDTH, y / height, width / WIDTH, PANEL / height)
+            axes = figure.add_axes(box, label=HEADINGS[name])
+            if name == "times":
+                (curves.times if has_curves else bars.times)(axes, timings)
+            elif name == "ratios":
+                bars.ratios(axes, timings)
+            elif name == "batch_sizes":
+                curves.batch_sizes(axes, timings, call_cost)
+            else:
+                bars.parts(axes, timings)
+            y -= BELOW_PANEL
     return figure
 
 
-def _lines(paragraphs: list[str], width: int) -> list[str]:
-    return [line for text in paragraphs for line in textwrap.wrap(printable(text), width)]
+def other_panels_html(timings: Timings) -> str:
+    """Every panel but the first, folded away. Plain HTML opens with no kernel and no script."""
+    folded = {
+        HEADINGS[name]: draw(timings, name, headline=False).img()
+        for name in available_panels(timings)[1:]
+    }
+    machines = [f"{one.engine} on {one.hardware}." for one in (timings, timings.tensorflow) if one]
+    method = "A point is a median, and a band holds the middle half of the samples used."
+    folded["How it was measured"] = html.escape(" ".join([*machines, method]))
+    return "".join(
+        f'<details><summary style="font-size: 16px; cursor: pointer">{heading}</summary>'
+        f"{content}</details>"
+        for heading, content in folded.items()
+    )
 
 
-def other_way(result: Result, tensorflow: Result | None) -> str:
-    """The title must not leave a belief that is false in TensorFlow."""
-    if tensorflow is None:
-        return ""
-    size = bars.closest_size(tensorflow, result.sizes[-1])
-    (_, baseline), *judged = result.experiment.subjects().items()
-    for name, subject in judged:
-        here, there = result.speedup(name), tensorflow.speedup(name, size=size)
-        if (here > 1) != (there > 1) and not (is_same(here) or is_same(there)):
-            same = tensorflow.conditions(size) == result.conditions()
-            where = "TensorFlow" if same else "TensorFlow, at the nearest settings measured"
-            return f"{verdict(subject, there, baseline)} in {where}: the other way round."
-    return ""
-
-
-def _warning(result: Result) -> str:
-    rows = [result.row(name) for name in result.labels]
-    if result.recorded or all(row["high"] < UNSTEADY * row["low"] for row in rows):
-        return ""
-    return "The samples varied a lot, as they do on a busy machine. Measure again to be sure."
-
-
-def _small_print(result: Result, tensorflow: Result | None) -> list[str]:
-    lines = [f"{_origin(result)} Points are medians; a band holds the middle half of the samples."]
-    if tensorflow:
-        conditions = tensorflow.conditions(bars.closest_size(tensorflow, result.sizes[-1]))
-        same = conditions == result.conditions()
-        settings = "Same settings." if same else f"Its settings differ: {conditions}."
-        lines.append(f"{'* ' * tensorflow.recorded}{_origin(tensorflow)} {settings}")
-    if result.parts:
-        lines.append(
-            "Dispatch is the cost of making each call and starting each operation, whatever they "
-            "carry. Bare NumPy has some too."
+def _checked_panels(
+    timings: Timings, panels: Iterable[str] | str, call_cost: float | None
+) -> list[str]:
+    available = available_panels(timings)
+    is_list = isinstance(panels, Iterable) and not isinstance(panels, str)
+    names = list(panels) if is_list else [str(panels)]
+    if not names or any(name not in [*HEADINGS, "all"] for name in names):
+        raise ValueError(f"panels must be some of {list(HEADINGS)}, or 'all', not {panels!r}.")
+    if "all" in names:
+        names = list(available)
+    if call_cost is not None:
+        checks.call_cost(call_cost)
+        names.append("batch_sizes")
+    if "batch_sizes" in names and "batch_sizes" not in available:
+        raise ValueError(
+            "call_cost and the panel 'batch_sizes' need the fitted model, and this result has "
+            "none. Use loop_vs_batch, with a size above 1."
         )
-    return lines
+    if "parts" in names and "parts" not in available:
+        raise ValueError("This result has no 'parts': they are measured for runs in minigraph.")
+    return list(dict.fromkeys(names))
 
 
-def _origin(result: Result) -> str:
-    where = "elsewhere" if result.recorded else "here"
-    return f"{result.engine}: measured {where} ({result.hardware})."
+def _wrapped(paragraphs: list[str], width: int) -> list[str]:
+    return [line for text in paragraphs for line in textwrap.wrap(printable(text), width)]

@@ -30,6 +30,7 @@ PART_COLOURS = {
     "arithmetic": "#7fd0a0",
     "waiting": "#d3c3a5",
     "python": "#e3dd7a",
+    "rest": "#cdd2d8",
 }
 _IN_THE_DARK = {
     PAPER: "#111111",
@@ -53,7 +54,7 @@ _DARK_CSS = "<style>@media (prefers-color-scheme: dark) {{{}}}</style>".format(
     )
 )
 _STYLE = {
-    "font.size": 9.5,
+    "font.size": 12,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "text.color": INK,
     "text.parse_math": False,  # A learner's "$" is a dollar sign.
@@ -68,11 +69,13 @@ _STYLE = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "legend.frameon": False,
+    "lines.linewidth": 2.2,
+    "lines.markersize": 7,
 }
 
 
 @contextmanager
-def house_style() -> Iterator[None]:
+def plot_style() -> Iterator[None]:
     """Our look, whatever the learner's rcParams say, and theirs again afterwards."""
     with style.context(_STYLE, after_reset=True), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")
@@ -89,7 +92,7 @@ class ThemedFigure(Figure):
     def img(self) -> str:
         """An HTML image that shrinks to fit: JupyterLab crops a plain SVG output instead."""
         picture = base64.b64encode(self.svg().encode("utf-8")).decode("ascii")
-        title = html.escape(self.get_suptitle().replace("\n", " "))
+        title = html.escape(self.get_suptitle().replace("\n", " ") or str(self.axes[0].get_label()))
         return (
             f'<img class="mg-plot" style="max-width: 100%" alt="{title}" '
             f'src="data:image/svg+xml;base64,{picture}">'
@@ -97,11 +100,11 @@ class ThemedFigure(Figure):
 
     def _rendered(self, format: str, **options: Any) -> bytes:
         buffer = io.BytesIO()
-        with house_style():
+        with plot_style():
             self.savefig(buffer, format=format, **options)
         return buffer.getvalue()
 
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         # The PNG is for wherever HTML is not shown, such as a notebook exported to PDF.
         png = base64.b64encode(self._rendered("png", dpi=96)).decode("ascii")
         return {"text/html": self.img(), "image/png": png}

@@ -1,0 +1,139 @@
+"""What an experiment found, as plain data, and what may be concluded from it."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from minigraph.experiments import model
+from minigraph.experiments.experiment import NUMPY, Experiment
+from minigraph.experiments.words import Ratio, count_text
+
+Row = dict[str, Any]  # "strategy", "size", and what was measured of that strategy at that size.
+
+# A winner must be clearly quicker in this share of all pairs of samples. With seven samples
+# each, that forgives one wild sample, and luck alone does it less than three times in a hundred.
+PAIRS_TO_WIN = 0.85
+
+
+@dataclass(repr=False)
+class Timings:
+    experiment: Experiment
+    engine: str
+    hardware: str
+    rows: list[Row] = field(default_factory=list)
+    parts: list[Row] = field(default_factory=list)
+    calls: list[Row] = field(default_factory=list)
+    note: str = ""  # Why points are missing, if any are.
+    recorded: bool = False  # Measured elsewhere, and shipped with the package.
+    tensorflow: Self | None = None
+    samples: list[Row] = field(default_factory=list)
+    uncertainty: float = 1.0  # A busy machine may have stretched some times by this factor.
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """The strategies that have rows, baseline first, each with its name on the plot."""
+        measured = {row["strategy"] for row in self.rows}
+        labels = self.experiment.labels()
+        labels.setdefault(NUMPY, "bare NumPy")
+        return {name: label for name, label in labels.items() if name in measured}
+
+    @property
+    def sizes(self) -> list[int]:
+        return sorted({row["size"] for row in self.rows})
+
+    def row(self, strategy: str, size: int | None = None) -> Row:
+        """One strategy's row, at the largest size unless another is named."""
+        if strategy not in self.labels:
+            raise ValueError(f"There is no strategy {strategy!r}. Measured: {list(self.labels)}.")
+        if size is not None and size not in self.sizes:
+            raise ValueError(f"Size {size!r} was not measured. Measured: {self.sizes}.")
+        wanted = (strategy, size or self.sizes[-1])
+        return next(row for row in self.rows if (row["strategy"], row["size"]) == wanted)
+
+    def speedup(self, strategy: str, over: str | None = None, size: int | None = None) -> float:
+        """How many times faster `strategy` was than `over`, by default the baseline."""
+        seconds = self.row(strategy, size)["seconds"]
+        return float(self.row(over or next(iter(self.labels)), size)["seconds"] / seconds)
+
+    def ratio(self, strategy: str, size: int | None = None) -> Ratio:
+        """The speedup over the baseline, and whether the samples bear it out."""
+        speedup = self.speedup(strategy, size=size)
+        quick, slow = (self._seconds(name, size) for name in (strategy, next(iter(self.labels))))
+        if speedup < 1:
+            quick, slow = slow, quick
+        # "Clearly quicker" is by 10%, and by more when there are few samples to go by.
+        margin = max(1.1, 1 + 0.7 / min(len(quick), len(slow)), self.uncertainty)
+        wins = sum(one * margin < other for one in quick for other in slow)
+        return Ratio(speedup, is_clear=wins >= PAIRS_TO_WIN * len(quick) * len(slow))
+
+    def _seconds(self, strategy: str, size: int | None) -> list[float]:
+        row = self.row(strategy, size)
+        for samples in self.samples:
+            if (samples["strategy"], samples["size"]) == (strategy, row["size"]):
+                return samples["seconds"]
+        return [row["low"], row["seconds"], row["high"]]  # All that a recording may have kept.
+
+    @property
+    def fit(self) -> model.Fit | None:
+        """time = calls × overhead + items × cost, where the strategies differ in batch size."""
+        points = [
+            (row["calls"], row["size"], self.row(row["strategy"], row["size"])["seconds"])
+            for row in self.calls
+        ]
+        return model.fit(points)
+
+    @property
+    def title(self) -> str:
+        """The measured ratio at the largest size, whichever way it came out."""
+        if not self.rows:
+            return "Nothing was measured"
+        (_, baseline), (first, subject), *others = self.experiment.subjects().items()
+        clauses = [f"{subject} {self.ratio(first).against(baseline)}"]
+        clauses += [f"{who} is {self.ratio(name)}" for name, who in others]
+        return "; ".join(clauses)
+
+    def conditions(self, size: int | None = None) -> str:
+        amount = count_text(size or self.sizes[-1], self.experiment.unit)
+        return ", ".join(filter(None, [amount, self.experiment.conditions()]))
+
+    def remarks(self) -> list[str]:
+        """Why points are missing, and why the times may be off."""
+        busy = "The machine was busy, so the times of work on several threads are rough."
+        return list(filter(None, [self.note, busy if self.uncertainty > 1.5 else ""]))
+
+    def size_shared_with_tensorflow(self) -> int | None:
+        """The largest size that both engines measured, if they did so at the same settings."""
+        if self.tensorflow is None or self.tensorflow.experiment != self.experiment:
+            return None
+        return max(set(self.sizes) & set(self.tensorflow.sizes), default=None)
+
+    def tensorflow_lines(self) -> list[str]:
+        """TensorFlow's verdict on the same job, and the reason if it is the opposite of ours."""
+        tensorflow, size = self.tensorflow, self.size_shared_with_tensorflow()
+        if tensorflow is None:
+            return []
+        if size is None:
+            return ["TensorFlow was not recorded at these settings. It can be measured live."]
+        subjects = self.experiment.subjects()
+        judged = list(subjects)[1:]
+
+        def ratios(timings: Timings) -> str:
+            if len(judged) == 1:
+                return str(timings.ratio(judged[0], size))
+            return ", ".join(f"{subjects[name]} {timings.ratio(name, size)}" for name in judged)
+
+        origin = "recorded" if tensorflow.recorded else "live"
+        if tensorflow.uncertainty > 1.5:
+            origin += ", rough on this busy machine"
+        if size == self.sizes[-1]:
+            lines = [f"In TensorFlow ({origin}): {ratios(tensorflow)}."]
+        else:
+            amount = count_text(size, self.experiment.unit)
+            lines = [f"In TensorFlow ({origin}), at {amount}: {ratios(tensorflow)}."]
+            lines += [f"Here, at {amount}: {ratios(self)}."]
+        for name in judged:
+            here, there = self.ratio(name, size), tensorflow.ratio(name, size)
+            if here.is_clear and there.is_clear and (here.speedup > 1) != (there.speedup > 1):
+                gains = self.experiment.why_tensorflow_gains
+                loses = self.experiment.why_tensorflow_loses
+                return [*lines, f"Why the opposite? {gains if there.speedup > 1 else loses}"]
+        return lines
