@@ -1,6 +1,7 @@
 """Making `import tensorflow` give minigraph, in this process only."""
 
 import ast
+import operator
 import sys
 import warnings
 from collections.abc import Iterator
@@ -87,7 +88,7 @@ def install(version_1: bool = False) -> None:
 
 def _tree(name: str, module: ModuleType) -> dict[str, ModuleType]:
     paths = filter(None, VERSION_1 if module is _V1 else VERSION_2)
-    return {name: module} | {f"{name}.{path}": getattr(module, path) for path in paths}
+    return {name: module} | {f"{name}.{path}": operator.attrgetter(path)(module) for path in paths}
 
 
 def parse(source: str | bytes) -> ast.Module:
