@@ -8,12 +8,18 @@ import anywidget
 import traitlets
 
 from minigraph.classroom.puzzle_question import SeededQuestion
-from minigraph.draw import to_svg
 from minigraph.draw.assets import script, viewer_css
 from minigraph.draw.embed import image_html
+from minigraph.draw.fitting import Room, turn_to_fit
+from minigraph.draw.grouping import Grouping
+from minigraph.draw.highlight import Highlight
+from minigraph.draw.scene import Scene
+from minigraph.draw.still import svg_of
+from minigraph.records.run import Run
 from minigraph.widgets.with_still import WithStill
 
 _HERE = Path(__file__).parent
+_ROOM = Room(620, 440)  # beside the side panel, in a window of 1366×650
 
 
 class PuzzleWidget(WithStill, anywidget.AnyWidget):
@@ -34,17 +40,21 @@ class PuzzleWidget(WithStill, anywidget.AnyWidget):
 
     def _ask(self, puzzle: SeededQuestion) -> None:
         self.puzzle, question = puzzle, puzzle.question
+        self._scene = turn_to_fit(Scene(Grouping(question.run.graph_record)), _ROOM)
         with self.hold_sync():
             self.revealed, self.guess = False, []
             self._question = {
                 "title": repr(puzzle),
                 "call": puzzle.call,
-                "picture": to_svg(question.graph),
+                "picture": self._picture(None),
                 "fetched": question.run.fetched,
                 "fed": question.run.fed,
-                "waits": any(op.control_inputs for op in question.graph.get_operations()),
+                "waits": any(node.control_inputs for node in self._scene.grouping.nodes),
                 "answer_name": self._answer_name,
             }
+
+    def _picture(self, run: Run | None) -> str:
+        return svg_of(self._scene, Highlight(self._scene.grouping, run))
 
     def _ask_another(self, *_: Any) -> None:
         self._ask(self.puzzle.another())
@@ -56,7 +66,7 @@ class PuzzleWidget(WithStill, anywidget.AnyWidget):
             return
         run = self.puzzle.question.run
         misses = self.puzzle.misses(name for name in self.guess if name in run.states)
-        self._truth = {"picture": to_svg(run.graph, run), "misses": misses, "ran": run.executed}
+        self._truth = {"picture": self._picture(run), "misses": misses, "ran": run.executed}
 
     @traitlets.observe("revealed", "guess", "_question")
     def _changed(self, _: object) -> None:

@@ -27,18 +27,13 @@ def picture_css() -> str:
         # Slide and drawing programs open SVG files but do not know CSS variables.
         return f"{match[1]}: {colours()[match[2]]}; {match[0]}"
 
-    rules = re.sub(_PAINT, with_fallback, _read(WEB / "picture.css"))
+    rules = re.sub(_PAINT, with_fallback, _read(WEB / "picture.css") + _read(WEB / "overlays.css"))
     return re.sub(r"/\*.*?\*/", "", theme + dark + rules)
 
 
-def overlaid_picture_css() -> str:
-    """The style of a picture with all that the viewer can add to it."""
-    return picture_css() + _read(WEB / "overlays.css")
-
-
 def viewer_css(*more: Path) -> str:
-    sheets = [WEB / "viewer.css", WEB / "runs.css", *more]
-    return overlaid_picture_css() + "".join(map(_read, sheets))
+    sheets = [WEB / "viewer.css", WEB / "runs.css", WEB / "presenting.css", *more]
+    return picture_css() + "".join(map(_read, sheets))
 
 
 def script(entry: Path) -> str:

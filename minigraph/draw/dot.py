@@ -1,36 +1,37 @@
-"""A scene in Graphviz's DOT language: dressed for people, or bare for the layout."""
+"""A scene in Graphviz's DOT language: styled for people, or bare for the layout."""
 
 from __future__ import annotations
 
 import shutil
 from collections.abc import Callable
-from typing import Any
 
 import graphviz
 
 from minigraph.draw import text
 from minigraph.draw.assets import colours
+from minigraph.draw.boxes import Box
 from minigraph.draw.groups import Group
-from minigraph.draw.scene import Box, Edge, Scene
-from minigraph.draw.states import LOOKS, Highlight
-from minigraph.draw.tangle import QUICK
+from minigraph.draw.highlight import Highlight
+from minigraph.draw.layout_cost import MAX_QUICK_COST
+from minigraph.draw.scene import Edge, Scene
+from minigraph.draw.states import LOOKS
 
 Attributes = dict[str, str]
 POINTS_PER_INCH = 72
-# In a tangled picture, straight edges and more crossings are better than minutes of waiting.
-HURRY = {"splines": "line", "nslimit": "0.2", "nslimit1": "1", "mclimit": "0.05", "remincross": "0"}
+# In a costly layout, straight edges and more crossings are better than minutes of waiting.
+ROUGH = {"splines": "line", "nslimit": "0.2", "nslimit1": "1", "mclimit": "0.05", "remincross": "0"}
 
 
 class Digraph(graphviz.Digraph):
     """In a notebook it shows its source where there is no `dot` to draw it, instead of failing."""
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
+    def _repr_mimebundle_(self, **options: object) -> object:
         if shutil.which("dot"):
             return super()._repr_mimebundle_(**options)
         return {"text/plain": self.source}
 
 
-def dressed(scene: Scene, highlight: Highlight) -> graphviz.Digraph:
+def styled(scene: Scene, highlight: Highlight) -> graphviz.Digraph:
     """With labels, and with colours and line styles for the states of a run."""
 
     def box_attributes(box: Box) -> Attributes:
@@ -51,7 +52,9 @@ def dressed(scene: Scene, highlight: Highlight) -> graphviz.Digraph:
 
     def edge_attributes(edge: Edge) -> Attributes:
         colour = colours()["ink" if highlight.is_active(edge) else "grey"]
-        return {"color": colour, **({"style": "dotted"} if edge.control else {})}
+        style = {"style": "dotted"} if edge.control else {}
+        label = {"label": graphviz.nohtml(edge.label), "fontsize": "9"} if edge.label else {}
+        return {"color": colour, **style, **label}
 
     font = {"fontname": "Helvetica", "fontsize": "11"}
     dot = Digraph(graph_attr=font, node_attr=font, edge_attr={"arrowsize": "0.7"})
@@ -75,17 +78,25 @@ def bare(scene: Scene) -> str:
     def box_attributes(box: Box) -> Attributes:
         width, height = box.size
         if box.inside:  # The label only reserves room for the heading.
-            return {"label": "n" * round((width - 16) / 7.6), "margin": "12"}
+            return {"label": "n" * round((width - 16) / 7.6), "margin": "9"}
         inches = (f"{length / POINTS_PER_INCH:.3f}" for length in (width, height))
         return dict(zip(("width", "height"), inches, strict=True))
 
     def edge_attributes(edge: Edge) -> Attributes:
         """The model's own edges pull hardest, so that they come out short and straight."""
-        return {} if edge.minor or edge.control else {"weight": "8"}
+        weight = {} if edge.minor or edge.control else {"weight": "8"}
+        letters = round(text.width(edge.label, 10) / 5) + 1
+        return weight | ({"label": "n" * letters, "fontsize": "10"} if edge.label else {})
 
-    spacing = {"ranksep": "0.42", "nodesep": "0.25", "newrank": "true", "fontname": "Helvetica"}
+    between_rows = "0.12" if scene.shapes else "0.3"  # Labels get rows of their own.
+    spacing = {"ranksep": between_rows, "nodesep": "0.2", "newrank": "true"}
+    spacing["fontname"] = "Helvetica"
     dot = graphviz.Digraph(
-        graph_attr={**spacing, "fontsize": "12.5", **(HURRY if scene.tangle > QUICK else {})},
+        graph_attr={
+            **spacing,
+            "fontsize": "12.5",
+            **(ROUGH if scene.cost > MAX_QUICK_COST else {}),
+        },
         node_attr={"shape": "box", "fixedsize": "true", "label": ""},
         edge_attr={"arrowsize": "0.6"},
     )
@@ -107,7 +118,7 @@ def _write(
             else:
                 parent.node(box.id, **box_attributes(box))
 
-    dot.attr(compound="true")
+    dot.attr(compound="true", rankdir=scene.direction)
     add(dot, scene.top)
     for edge in scene.edges:
         start = {"ltail": f"cluster_{edge.cluster}"} if edge.cluster else {}

@@ -7,8 +7,9 @@ import base64
 import html
 
 
-def image_html(image: str | bytes, description: str) -> str:
+def image_html(image: str | bytes, description: str, max_height: float | None = None) -> str:
     """An <img> that holds an SVG document (a str) or a PNG file (bytes)."""
     kind, data = ("svg+xml", image.encode()) if isinstance(image, str) else ("png", image)
     address = f"data:image/{kind};base64,{base64.b64encode(data).decode()}"
-    return f'<img src="{address}" alt="{html.escape(description)}" style="max-width: 100%">'
+    style = "max-width: 100%" + (f"; max-height: {max_height:.0f}px" if max_height else "")
+    return f'<img src="{address}" alt="{html.escape(description)}" style="{style}">'

@@ -2,76 +2,63 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING
 
-from minigraph.draw.groups import Group, nest, operations_in
-from minigraph.draw.tangle import BEARABLE, tangle
+from minigraph.draw.groups import Group, GroupKind, Member, is_training, nest, nodes_in
+from minigraph.draw.layout_cost import MAX_GROUP_COST, layout_cost
+from minigraph.draw.links import Links
+from minigraph.draw.optimizers import gather_optimizers
+from minigraph.records.graph import GraphRecord
 
-if TYPE_CHECKING:
-    from minigraph.core.graph import Graph
-    from minigraph.core.operation import Operation
-
-SMALL_GRAPH = 40  # A graph of this many operations opens with nothing folded...
+SMALL_GRAPH = 40  # A graph of this many nodes opens with nothing folded...
 OPENING_BOXES = 48  # ...and a larger one with about this many boxes at most.
 SMALL_TRAINING_GRAPH = 24  # Gradients and updates make a picture wide much sooner.
-CROWD = 600  # A group with more members, constants aside, is split into stretches...
-STRETCH = 100  # ...of this many, or of a power of ten times as many.
+MAX_MEMBERS = 600  # A group with more members, constants aside, is split into ranges...
+RANGE_LENGTH = 100  # ...of this many, or of a power of ten times as many.
 
 
-class Grouping:
-    """The first `size` operations of a graph, numbered in order of creation and grouped."""
+class Grouping(Links):
+    """The nodes in a tree of groups, under `root`."""
 
-    def __init__(self, graph: Graph, size: int | None = None) -> None:
-        check_graph(graph)
-        self.graph = graph
-        self.ops: list[Operation] = graph.get_operations()[:size]
-        self.number = {op.name: number for number, op in enumerate(self.ops)}
-        self.inputs = [self._numbers(_data_inputs(op)) for op in self.ops]
-        self.controls = [self._numbers(op.control_inputs) for op in self.ops]
-        self._consumers: list[list[int]] = [[] for _ in self.ops]
-        for number, inputs in enumerate(self.inputs):
-            for source in inputs + self.controls[number]:
-                self._consumers[source].append(number)
-        self.root = nest(self.ops)
-        self._tidy(self.root)
-        self.groups: dict[str, Group] = {}
-        self.parent: dict[Group | int, Group] = {}
-        self._index(self.root)
+    def __init__(self, record: GraphRecord, size: int | None = None) -> None:
+        super().__init__(record, size)
+        root = nest(self.nodes)
+        self._tidy(root)
+        gather_optimizers(root, self)
+        for group in [root, *root.descendants()]:
+            self._split(group, group.name, 0)
+        self._index(root)
+        self.trains = any(map(is_training, self.groups.values()))
 
-    def ancestors(self, member: Group | int) -> list[str]:
+    def with_root(self, root: Group) -> Grouping:
+        """The same nodes in another tree."""
+        other = copy.copy(self)
+        other._index(root)
+        return other
+
+    def ancestors(self, member: Member) -> list[str]:
         """The names of the groups around a member, innermost first."""
         names = []
         while (member := self.parent[member]) is not self.root:
             names.append(member.name)
         return names
 
-    def opening(self) -> list[str]:
-        """The groups to unfold at first: the model's own, as far as the picture stays small."""
-        trains = any(group.kind == "training" for group in self.groups.values())
-        if len(self.ops) <= (SMALL_TRAINING_GRAPH if trains else SMALL_GRAPH):
-            return sorted(self.groups)
-        unfolded: list[Group] = []
-        boxes, level = len(self.root.members), self.root.subgroups()
-        while level:
-            level = [group for group in level if group.kind in ("scope", "body")]
-            level.sort(key=_width)
-            opened = []
-            # Groups of one size are usually layers of one kind, so they unfold together.
-            for width, alike in groupby(level, _width):
-                groups = [group for group in alike if not self._is_formula(group)]
-                if boxes + len(groups) * (width - 1) <= OPENING_BOXES or boxes == 1:
-                    boxes += len(groups) * (width - 1)
-                    opened += groups
-            unfolded += opened
-            level = [inner for group in opened for inner in group.subgroups()]
-        return sorted(group.name for group in unfolded)
+    def foldings(self) -> list[list[str]]:
+        """Good choices of groups to unfold, from the one that shows most to the empty one."""
+        choices = self._scope_by_scope()
+        if len(self.nodes) <= (SMALL_TRAINING_GRAPH if self.trains else SMALL_GRAPH):
+            choices.append(self._all_but(self.root, ("variable", "optimizer")))
+            if not self.trains:
+                choices.append(list(self.groups))
+        distinct = dict.fromkeys(tuple(sorted(choice)) for choice in reversed(choices))
+        return [list(choice) for choice in distinct]
 
     def resolve(self, unfolded: Iterable[str] | None) -> list[str]:
         """Check a choice of unfolded groups: None, "all", or names (with those around them)."""
         if unfolded is None:
-            return self.opening()
+            return self.foldings()[0]
         if unfolded == "all":
             return sorted(self.groups)
         names = {unfolded} if isinstance(unfolded, str) else set(unfolded)
@@ -82,16 +69,39 @@ class Grouping:
             names.update(self.ancestors(self.groups[name]))
         return sorted(names)
 
-    def _is_formula(self, group: Group) -> bool:
-        """Whether the group spells out one call, like random_normal or dropout."""
-        return self.number.get(group.name) in group.members
+    def label(self, member: Member) -> str:
+        return member.label if isinstance(member, Group) else self.nodes[member].name.split("/")[-1]
 
-    def _numbers(self, ops: Iterable[Operation]) -> list[int]:
-        return list(dict.fromkeys(self.number[op.name] for op in ops if op.name in self.number))
+    def _scope_by_scope(self) -> list[list[str]]:
+        """Unfold ever more of the model's own scopes, while the picture stays small."""
+        choices: list[list[str]] = [[]]
+        boxes, level = len(self.root.members), self.root.subgroups()
+        while level:
+            level = sorted(filter(self._is_part_of_model, level), key=_width)
+            opened = []
+            # Groups of one size are usually layers of one kind, so they unfold together.
+            for width, alike in groupby(level, _width):
+                groups = list(alike)
+                if boxes + len(groups) * (width - 1) <= OPENING_BOXES or boxes == 1:
+                    boxes += len(groups) * (width - 1)
+                    opened += groups
+                    choices.append(choices[-1] + [group.name for group in groups])
+            level = [inner for group in opened for inner in group.subgroups()]
+        return choices
+
+    def _is_part_of_model(self, group: Group) -> bool:
+        # A scope with a node of its own name spells out one call, like dropout or save.
+        namesake = self.number.get(group.name)
+        is_one_call = namesake is not None and not self.nodes[namesake].bodies
+        return group.kind == "body" or (group.kind == "scope" and not is_one_call)
+
+    def _all_but(self, parent: Group, kinds: tuple[GroupKind, ...]) -> list[str]:
+        groups = [group for group in parent.subgroups() if group.kind not in kinds]
+        return [name for group in groups for name in (group.name, *self._all_but(group, kinds))]
 
     def _tidy(self, group: Group) -> None:
-        """Drop groups that would hide nothing, name their kinds, and split the crowded."""
-        members: list[Group | int] = []
+        """Drop groups that would hide nothing, and name the kinds of the others."""
+        members: list[Member] = []
         for member in group.members:
             if isinstance(member, Group):
                 self._tidy(member)
@@ -101,99 +111,82 @@ class Grouping:
             members.append(member)
         group.members = members
         self._adopt_initializers(group)
-        if group.kind == "scope":
-            group.kind = self._kind(group)
-        self._split(group, group.name, 0)
+        namesake = self.number.get(group.name)
+        if namesake is not None and self.nodes[namesake].role == "variable":
+            group.kind, group.head = "variable", namesake
+        elif group.kind == "scope" and group.label.startswith(("gradients", "gradient_tape")):
+            group.kind = "gradients"
 
     def _adopt_initializers(self, group: Group) -> None:
         """Move into each variable's group what was built just before it for its use alone."""
-        kept: list[Group | int] = []
+        kept: list[Member] = []
         for member in group.members:
             if isinstance(member, Group) and member.kind == "variable":
-                inside = set(operations_in(member))
+                inside = set(nodes_in(member))
                 while kept and self._only_serves(kept[-1], inside):
-                    inside.update(operations_in(kept[-1]))
+                    inside.update(nodes_in(kept[-1]))
                     member.members.insert(0, kept.pop())
             kept.append(member)
         group.members = kept
 
-    def _only_serves(self, member: Group | int, users: set[int]) -> bool:
-        own = set(operations_in(member))
-        consumers = {consumer for op in own for consumer in self._consumers[op]} - own
-        is_plain = all(self.ops[op].type not in ("Placeholder", "VariableV2") for op in own)
+    def _only_serves(self, member: Member, users: set[int]) -> bool:
+        own = nodes_in(member)
+        consumers = self.consumers_outside(own)
+        is_plain = all(self.nodes[number].role not in ("input", "variable") for number in own)
         return is_plain and bool(consumers) and consumers <= users
 
     def _is_trivial(self, group: Group) -> bool:
-        """Whether it has one member, or is just one operation with its constant arguments."""
+        """Whether it has one member, or is just one node with its constant arguments."""
         others = self._without_constants(group)
-        if others and self._kind(group) == "variable":
+        if others and group.kind == "variable":
             return False
         return len(group.members) == 1 or others in ([], [self.number.get(group.name)])
 
-    def _without_constants(self, group: Group) -> list[Group | int]:
-        return [m for m in group.members if isinstance(m, Group) or self.ops[m].type != "Const"]
-
-    def _kind(self, group: Group) -> str:
-        head = self.number.get(group.name)
-        if head is not None and self.ops[head].type == "VariableV2":
-            return "variable"
-        is_step = head is not None and not self.ops[head].outputs
-        return "training" if is_step or group.label.startswith("gradients") else "scope"
+    def _without_constants(self, group: Group) -> list[Member]:
+        return [
+            member
+            for member in group.members
+            if isinstance(member, Group) or self.nodes[member].role != "constant"
+        ]
 
     def _split(self, group: Group, scope: str, first: int) -> None:
+        """Divide a group that is too large to lay out into ranges of its members."""
         members = group.members
-        is_crowded = len(members) > 2 * CROWD or len(self._without_constants(group)) > CROWD
-        if len(members) <= STRETCH or not (is_crowded or self._is_tangled(group)):
+        if len(members) <= RANGE_LENGTH or not self._is_too_large(group):
             return
-        length = STRETCH
+        length = RANGE_LENGTH
         while len(members) > length * SMALL_GRAPH:
             length *= 10
         group.members = []
         for start in range(0, len(members), length):
             part = members[start : start + length]
             name = f"{scope}[{first + start}:{first + start + len(part)}]"
-            stretch = Group(name, "", "stretch", part)
-            named = self._without_constants(stretch) or part
-            stretch.label = f"{self._label(named[0])} … {self._label(named[-1])}"
-            self._split(stretch, scope, first + start)
-            group.members.append(stretch)
+            inner = Group(name, "", "range", part)
+            named = self._without_constants(inner) or part
+            inner.label = f"{self.label(named[0])} … {self.label(named[-1])}"
+            self._split(inner, scope, first + start)
+            group.members.append(inner)
 
-    def _is_tangled(self, group: Group) -> bool:
-        member_of = {op: member for member in group.members for op in operations_in(member)}
+    def _is_too_large(self, group: Group) -> bool:
+        if len(group.members) > 2 * MAX_MEMBERS:
+            return True
+        if len(self._without_constants(group)) > MAX_MEMBERS:
+            return True
+        member_of = {number: member for member in group.members for number in nodes_in(member)}
         edges = [
-            (member_of[source], member_of[op])
-            for op in sorted(member_of)
-            for source in self.inputs[op] + self.controls[op]
-            if source in member_of and member_of[source] != member_of[op]
+            (member_of[source], member_of[number])
+            for number in sorted(member_of)
+            for source in self.inputs[number] + self.controls[number]
+            if source in member_of and member_of[source] != member_of[number]
         ]
-        return tangle(edges) > BEARABLE
+        return layout_cost(edges) > MAX_GROUP_COST
 
-    def _label(self, member: Group | int) -> str:
-        return member.label if isinstance(member, Group) else self.ops[member].name.split("/")[-1]
-
-    def _index(self, group: Group) -> None:
-        for member in group.members:
-            self.parent[member] = group
-            if isinstance(member, Group):
-                self.groups[member.name] = member
-                self._index(member)
-
-
-def check_graph(graph: object) -> None:
-    if not hasattr(graph, "get_operations"):
-        raise TypeError(
-            f"Expected a Graph, got {type(graph).__name__}. Pass tensor.graph, session.graph "
-            "or, for a tf.function, f.get_concrete_function(...).graph."
-        )
-
-
-def _data_inputs(op: Operation) -> list[Operation]:
-    """What an operation reads, with the values that pass into and out of branches and loops."""
-    tensors = [*op.inputs, *(tensor for body in op.bodies for tensor in body.outputs)]
-    if op.type == "Argument" and op.body and op.body.owner:
-        pairs = zip(op.body.parameters, op.body.owner.inputs, strict=False)
-        tensors += [given for parameter, given in pairs if parameter.op is op]
-    return [tensor.op for tensor in tensors]
+    def _index(self, root: Group) -> None:
+        self.root = root
+        self.groups = {group.name: group for group in root.descendants()}
+        self.parent: dict[Member, Group] = {
+            member: group for group in [root, *self.groups.values()] for member in group.members
+        }
 
 
 def _width(group: Group) -> int:

@@ -1,82 +1,83 @@
 """A recording at one moment: the runs that can be shown, their graphs, and the timeline."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
-from minigraph.draw import text
+from minigraph.draw import labels, text
 from minigraph.draw.viewer_data import Data
-
-if TYPE_CHECKING:
-    from minigraph.observe import Recording, Run
+from minigraph.records.graph import GraphRecord
+from minigraph.records.history import Recorded
+from minigraph.records.run import Run
 
 T = TypeVar("T")
-MOST_STRETCHES = 200
+MAX_CHIPS = 200
 DIFFERENT_GRAPHS = "Those two runs ran different graphs, so they share no node to compare."
 
 
 class History:
     """`runs` maps each kept run's index to it. The recording may go on changing meanwhile."""
 
-    def __init__(self, recording: Recording, also: Iterable[Run] = ()) -> None:
+    def __init__(self, recording: Recorded, also: Iterable[Run] = ()) -> None:
         if not hasattr(recording, "timeline"):
             raise TypeError(
                 f"Expected a Recording, got {type(recording).__name__}. "
                 "Make one with `with record() as recording:` around the runs."
             )
-        self.stretches = list(recording.timeline)
-        found = [*(stretch.run for stretch in self.stretches), *list(recording.runs), *also]
+        self.groups = list(recording.timeline)
+        found = [*(group.run for group in self.groups), *list(recording.runs), *also]
         self.runs = {run.index: run for run in sorted(found, key=lambda run: run.index)}
         self.total = max(self.runs, default=-1) + 1
-        self._graph_numbers: dict[int, int] = {}
-        self._sizes: dict[int, int] = {}
+        self._graph_numbers: dict[GraphRecord, int] = {}
+        self._sizes: dict[GraphRecord, int] = {}
         for run in self.runs.values():
-            self._graph_numbers.setdefault(id(run.graph), len(self._graph_numbers))
-            self._sizes[id(run.graph)] = max(run.graph_size, self._sizes.get(id(run.graph), 0))
+            self._graph_numbers.setdefault(run.graph_record, len(self._graph_numbers))
+            self._sizes[run.graph_record] = max(
+                run.graph_size, self._sizes.get(run.graph_record, 0)
+            )
 
     def graph_number(self, run: Run) -> int:
-        return self._graph_numbers[id(run.graph)]
+        return self._graph_numbers[run.graph_record]
 
     def graph_size(self, run: Run) -> int:
         """The size of the run's graph at its latest run, so that all its runs share a picture."""
-        return self._sizes[id(run.graph)]
+        return self._sizes[run.graph_record]
 
     def keep_at_most(self, limit: int) -> None:
-        """Let go of runs, keeping the first of each stretch rather than its repeats."""
-        firsts = _ends([stretch.run.index for stretch in self.stretches], limit)
+        """Let go of runs, keeping the first of each group of like runs rather than its repeats."""
+        firsts = _ends([group.run.index for group in self.groups], limit)
         chosen = {*firsts, *_ends(list(self.runs), max(2, limit - len(firsts)))}
         self.runs = {index: run for index, run in self.runs.items() if index in chosen}
 
     def timeline_data(self) -> Data:
-        shown = [stretch for stretch in self.stretches if stretch.run.index in self.runs]
+        shown = [group for group in self.groups if group.run.index in self.runs]
         return {
             "total": self.total,
             "kept": _ranges(self.runs),
             "dropped": self._dropped(),
             "sizes": self._sizes_over_time(),
-            "stretches": [
+            "chips": [
                 {
-                    "first": stretch.run.index,
-                    "count": stretch.count,
-                    "seconds": stretch.seconds,
-                    "label": text.shorten(", ".join(stretch.run.fetched) or "nothing", 40),
-                    "where": stretch.run.where,
-                    "size": stretch.run.graph_size,
-                    "graph": self.graph_number(stretch.run),
-                    "failed": stretch.run.error is not None,
+                    "first": group.run.index,
+                    "count": group.count,
+                    "seconds": group.seconds,
+                    "label": text.shorten(_fetch_names(group.run), 40),
+                    "feeds": text.shorten(_names(group.run.feeds), 40),
+                    "where": group.run.where,
+                    "size": group.run.graph_size,
+                    "graph": self.graph_number(group.run),
+                    "failed": group.run.error is not None,
                 }
-                for stretch in _ends(shown, MOST_STRETCHES)
+                for group in _ends(shown, MAX_CHIPS)
             ],
         }
 
     def _sizes_over_time(self) -> list[list[int]]:
         sizes = {}
-        every = 1 + len(self.stretches) // MOST_STRETCHES
-        for stretch in self.stretches[::every] + self.stretches[-1:]:
-            first = stretch.run.index
-            last = min(first + stretch.count, self.total) - 1
-            sizes[first] = sizes[last] = stretch.run.graph_size
+        every = 1 + len(self.groups) // MAX_CHIPS
+        for group in self.groups[::every] + self.groups[-1:]:
+            first = group.run.index
+            last = min(first + group.count, self.total) - 1
+            sizes[first] = sizes[last] = group.run.graph_size
         return [list(pair) for pair in sizes.items()]
 
     def _dropped(self) -> str:
@@ -87,6 +88,16 @@ class History:
             f"To stay small, this view dropped the details of {missing:,} of the {self.total:,} "
             "runs. The first and the latest are kept, and all counts are exact."
         )
+
+
+def _fetch_names(run: Run) -> str:
+    if run.was_refused:
+        return _names(row.leaf[0] for row in labels.rows(run) if row.leaf)
+    return ", ".join(run.fetched) or "nothing"
+
+
+def _names(outputs: Iterable[str]) -> str:
+    return ", ".join(name.removesuffix(":0") for name in outputs)
 
 
 def _ranges(numbers: Iterable[int]) -> list[list[int]]:

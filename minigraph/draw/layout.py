@@ -17,12 +17,13 @@ from pathlib import Path
 from typing import Any
 
 from minigraph.draw import dot
+from minigraph.draw.layout_cost import MAX_COST
 from minigraph.draw.scene import Scene
-from minigraph.draw.tangle import HOPELESS
 
-MOST_BOXES, MOST_EDGES = 1500, 3000
-PATIENCE = 10.0  # seconds
-CACHE_SIZE = 64
+MAX_BOXES, MAX_EDGES = 1500, 3000
+TIMEOUT = 10.0  # seconds
+MARGIN = 12  # pixels around a picture
+CACHE_SIZE = 256
 Point = tuple[float, float]
 
 
@@ -38,6 +39,7 @@ class Layout:
     height: float
     boxes: dict[str, tuple[float, float, float, float]]  # left, top, width, height
     edges: dict[tuple[str, str], list[Point]]  # A Bézier spline, then the arrow's tip.
+    labels: dict[tuple[str, str], Point]  # The middle of an edge's label.
 
 
 _cache: dict[str, Layout] = {}
@@ -49,31 +51,36 @@ def lay_out(scene: Scene) -> Layout:
             "This graph has no operations yet. Operations join a graph inside "
             "`with graph.as_default():`, or after tf.disable_eager_execution()."
         )
-    if not fits(scene):
+    if not is_drawable(scene):
         raise LayoutError(_too_large(scene))
-    source = dot.bare(scene)
-    layout = _cache.get(source)
+    (layout,) = _lay_out_sources([dot.bare(scene)])
     if layout is None:
-        layouts = _run_graphviz([source])
-        if not layouts:
-            raise LayoutError(_too_large(scene))
-        if len(_cache) >= CACHE_SIZE:
-            _cache.clear()
-        layout = _cache[source] = layouts[0]
+        raise LayoutError(_too_large(scene))
     return layout
 
 
 def lay_out_many(scenes: list[Scene]) -> list[Layout | None]:
-    """Lay out scenes in order, in one process; those that time does not allow get None."""
-    sources = [dot.bare(scene) if fits(scene) else "" for scene in scenes]
-    distinct = [source for source in dict.fromkeys(sources) if source]
-    layouts = dict(zip(distinct, _run_graphviz(distinct), strict=False)) if distinct else {}
-    return [layouts.get(source) for source in sources]
+    """Lay out scenes in order, in one process. Those that fail, or run out of time, get None."""
+    try:
+        return _lay_out_sources([dot.bare(each) if is_drawable(each) else "" for each in scenes])
+    except LayoutError:  # `lay_out` says why.
+        return [None] * len(scenes)
 
 
-def fits(scene: Scene) -> bool:
-    is_small = 0 < len(scene.boxes) <= MOST_BOXES and len(scene.edges) <= MOST_EDGES
-    return is_small and scene.tangle <= HOPELESS
+def _lay_out_sources(sources: list[str]) -> list[Layout | None]:
+    known = {source: _cache.get(source) for source in sources}
+    if missing := [source for source, layout in known.items() if source and not layout]:
+        new = dict(zip(missing, _run_graphviz(missing), strict=False))
+        if len(_cache) + len(new) > CACHE_SIZE:
+            _cache.clear()
+        _cache.update(new)
+        known |= new
+    return [known[source] for source in sources]
+
+
+def is_drawable(scene: Scene) -> bool:
+    is_small = 0 < len(scene.boxes) <= MAX_BOXES and len(scene.edges) <= MAX_EDGES
+    return is_small and scene.cost <= MAX_COST
 
 
 def _too_large(scene: Scene) -> str:
@@ -96,7 +103,7 @@ def _run_graphviz(sources: list[str]) -> list[Layout]:
     """The layouts that were finished in time."""
     try:
         done = subprocess.run(
-            _command(), input="".join(sources).encode(), capture_output=True, timeout=PATIENCE
+            _command(), input="".join(sources).encode(), capture_output=True, timeout=TIMEOUT
         )
     except subprocess.TimeoutExpired as late:
         return _parse(late.stdout or b"")
@@ -125,7 +132,7 @@ def _read(drawing: dict[str, Any]) -> Layout:
         x, y = map(float, text.split(",")[-2:])
         return x, height - y
 
-    layout, objects = Layout(width, height, {}, {}), drawing.get("objects", [])
+    layout, objects = Layout(width, height, {}, {}, {}), drawing.get("objects", [])
     for item in objects:
         if "bb" in item:
             left, bottom, right, top = map(float, item["bb"].split(","))
@@ -140,4 +147,6 @@ def _read(drawing: dict[str, Any]) -> Layout:
             tip, *spline = map(point, edge["pos"].split(";")[0].split())
             ends = objects[edge["tail"]]["name"], objects[edge["head"]]["name"]
             layout.edges[ends] = [*spline, tip]
+            if "lp" in edge:
+                layout.labels[ends] = point(edge["lp"])
     return layout

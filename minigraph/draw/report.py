@@ -1,27 +1,23 @@
 """The doctor's findings as HTML: for a notebook's output, or with the run viewer as one page."""
 
-from __future__ import annotations
-
 from html import escape
-from typing import TYPE_CHECKING
 
 from minigraph.draw import assets
 from minigraph.draw.page import to_html
-from minigraph.draw.text import plural, shorten
-from minigraph.records.findings import WAYS
-from minigraph.support.locations import Location, describe_location, source_at
-
-if TYPE_CHECKING:
-    from minigraph.observe import Diagnosis, Finding, Recording
+from minigraph.draw.text import shorten
+from minigraph.records.findings import WAYS, Finding, counted
+from minigraph.records.history import Recorded
+from minigraph.records.lines import Line
+from minigraph.records.summary import Summary
 
 _LINES_QUOTED = 5
 
 
-def diagnosis_html(diagnosis: Diagnosis) -> str:
+def diagnosis_html(diagnosis: Summary) -> str:
     return _style() + _section(_findings(diagnosis) + _advice(diagnosis))
 
 
-def report_html(recording: Recording, diagnosis: Diagnosis, name: str, problem: str = "") -> str:
+def report_html(recording: Recorded, diagnosis: Summary, name: str, problem: str = "") -> str:
     """One offline page. `problem` says how the program called `name` failed, if it did."""
     title = f"Doctor's report on {name}"
     failure = f'<p class="mg-failure">{escape(problem)}</p>' if problem else ""
@@ -40,14 +36,14 @@ def _section(content: str) -> str:
     return f'<div class="mg-doctor tex2jax_ignore mathjax_ignore">{content}</div>'
 
 
-def _findings(diagnosis: Diagnosis) -> str:
+def _findings(diagnosis: Summary) -> str:
     counts = diagnosis.counts
     facts = [
-        plural(counts.runs, "run"),
-        plural(counts.sessions, "session"),
-        f"{plural(counts.ops_built, 'operation')} built",
+        counted(counts.runs, "run"),
+        counted(counts.sessions, "session"),
+        f"{counted(counts.ops_built, 'operation')} built",
         f"{counts.ops_executed:,} executed",
-        *([plural(counts.traces, "trace")] if counts.traces else []),
+        *([counted(counts.traces, "trace")] if counts.traces else []),
         f"{_duration(diagnosis.seconds)} measured",
     ]
     caveat = f'<p class="mg-caveat">{escape(diagnosis.caveat)}</p>' if diagnosis.caveat else ""
@@ -58,12 +54,12 @@ def _findings(diagnosis: Diagnosis) -> str:
 
 
 def _card(finding: Finding) -> str:
-    lines = [(finding.filename, finding.lineno), *finding.related]
+    lines = finding.lines
     quoted = "".join(map(_quote, lines[:_LINES_QUOTED]))
     if hidden := lines[_LINES_QUOTED:]:
-        quoted += f"<span>and {plural(len(hidden), 'more line')}</span>"
+        quoted += f"<span>and {counted(len(hidden), 'more line')}</span>"
     evidence = "".join(
-        f"<span>{name.replace('_', ' ')} <b>{count:,}</b></span>"
+        f"<span>{escape(name.replace('_', ' '))} <b>{count:,}</b></span>"
         for name, count in finding.evidence.items()
     )
     bar = f'<span class="mg-bar"><span style="width: {finding.share:.0%}"></span></span>'
@@ -71,8 +67,8 @@ def _card(finding: Finding) -> str:
     if finding.code == "never-run":
         cost = "costs no time, but changes the results"
     return (
-        f'<div class="mg-finding" data-code="{finding.code}">'
-        f'<div class="mg-heading"><b>{finding.code}</b><span>{cost}</span></div>'
+        f'<div class="mg-finding" data-code="{escape(finding.code)}">'
+        f'<div class="mg-heading"><b>{escape(finding.code)}</b><span>{cost}</span></div>'
         f'<div class="mg-lines">{quoted}</div><p>{escape(finding.message)}</p>'
         f'<div class="mg-evidence">{evidence}</div><div class="mg-sketch">'
         f'<div class="mg-before"><span>Before (a sketch)</span><pre>{escape(finding.before)}</pre>'
@@ -81,12 +77,12 @@ def _card(finding: Finding) -> str:
     )
 
 
-def _quote(location: Location) -> str:
-    code = shorten(source_at(*location), 200)
-    return f"<span>{escape(describe_location(*location))}</span><code>{escape(code)}</code>"
+def _quote(line: Line) -> str:
+    code = shorten(line.text, 200)
+    return f"<span>{escape(line.where)}</span><code>{escape(code)}</code>"
 
 
-def _advice(diagnosis: Diagnosis) -> str:
+def _advice(diagnosis: Summary) -> str:
     if diagnosis.advice is None:
         return ""
     way, reason = diagnosis.advice
@@ -95,8 +91,9 @@ def _advice(diagnosis: Diagnosis) -> str:
         for name, when in WAYS.items()
     )
     return (
-        f'<div class="mg-advice" data-way="{way}"><div class="mg-ways">{ways}</div>'
-        f"<p><b>The way to run that fits this workload: {way}.</b> {escape(reason)}</p></div>"
+        f'<div class="mg-advice" data-way="{escape(way)}"><div class="mg-ways">{ways}</div>'
+        f"<p><b>The way to run that fits this workload: {escape(way)}.</b> "
+        f"{escape(reason)}</p></div>"
     )
 
 

@@ -2,58 +2,31 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable
+import copy
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import Literal
 
 from minigraph.draw import text
+from minigraph.draw.boxes import Box, group_box, is_initializer_of_all, node_box
 from minigraph.draw.grouping import Grouping
-from minigraph.draw.groups import Group, operations_in
-from minigraph.draw.tangle import tangle
+from minigraph.draw.groups import Group, Member, is_training, nodes_in
+from minigraph.draw.layout_cost import layout_cost
+from minigraph.records.graph import producer
 
-LONGEST = 56  # characters of a name or a value in a box
-LONGEST_NOTES = {"If": "If · took false", "While": "While · 100 iterations"}
-
-
-@dataclass(eq=False)
-class Box:
-    """An operation, a folded group or, when it has `inside`, an unfolded one."""
-
-    id: str  # Never a name: names may hold anything.
-    member: Group | int
-    kind: str  # "op", "const", "placeholder", "variable", "folded" or "cluster"
-    title: str
-    subtitle: str = ""
-    inside: list[Box] = field(default_factory=list)
-
-    @cached_property
-    def operations(self) -> list[int]:
-        return operations_in(self.member)
-
-    @property
-    def size(self) -> tuple[int, int]:
-        """Width and height in pixels (a cluster's heading), with room for what a run may add."""
-        if self.kind == "const":
-            return round(max(30, text.width(self.title, 11) + 14)), 20
-        subtitle = LONGEST_NOTES.get(self.subtitle, self.subtitle)
-        if isinstance(self.member, Group):
-            subtitle = "{0:,} of {0:,} will run".format(len(self.operations))
-        title, note = text.width(self.title, 13), text.width(subtitle, 10)
-        if self.inside:
-            return round(title + note + 40), 24
-        return round(max(40, title + (28 if self.kind == "folded" else 0), note) + 20), 36
+Direction = Literal["TB", "LR"]  # top to bottom, or left to right
 
 
 @dataclass
 class Edge:
-    """One arrow. It stands for `links` between operations, which join `pairs` of boxes."""
+    """One arrow. It stands for `links` between nodes, which join `pairs` of boxes."""
 
     source: str
     target: str
     minor: bool  # One of the many that end in the folded gradients, optimizer or initializer.
     cluster: str | None  # The minor edges from a cluster to one box leave it as one arrow.
     control: bool = True  # Until one of its links carries a value.
+    label: str = ""
     links: list[tuple[int, int]] = field(default_factory=list)
     pairs: dict[tuple[str, str], None] = field(default_factory=dict)
 
@@ -61,64 +34,72 @@ class Edge:
 class Scene:
     """`top` holds the outermost boxes; `boxes` holds all, clusters before their contents."""
 
-    def __init__(self, grouping: Grouping, unfolded: Iterable[str] | None = None) -> None:
-        self.grouping = grouping
+    def __init__(
+        self,
+        grouping: Grouping,
+        unfolded: Iterable[str] | None = None,
+        direction: Direction = "TB",
+        shapes: bool = False,
+    ) -> None:
+        if direction not in ("TB", "LR"):
+            raise ValueError(
+                f'`direction` is "TB" (top to bottom) or "LR" (left to right), not {direction!r}.'
+            )
+        self.grouping, self.direction, self.shapes = grouping, direction, shapes
         self.unfolded = grouping.resolve(unfolded)
         self.boxes: list[Box] = []
+        self.box_of: dict[int, Box] = {}
         self._open = set(self.unfolded)
-        self._box_of: dict[int, Box] = {}
         self.top = self._fill(grouping.root, "")
         self.edges = self._connect()
-        self.tangle = tangle((edge.source, edge.target) for edge in self.edges)
+        self.cost = layout_cost((edge.source, edge.target) for edge in self.edges)
+        if shapes:
+            for edge in self.edges:
+                edge.label = "" if edge.minor else self._shape_label(edge)
+
+    def turned(self, direction: Direction) -> Scene:
+        other = copy.copy(self)
+        other.direction = direction
+        return other
+
+    def add_value_rows(self, letters: Mapping[int, int]) -> None:
+        """Give these nodes' values a row of their own, each with room for so many letters."""
+        for box in self.boxes:
+            if box.head is not None and box.head in letters:
+                box.value_row, box.value_letters = True, letters[box.head]
 
     def _fill(self, group: Group, scope: str) -> list[Box]:
         if group.kind == "body":
-            scope = group.name.rpartition(" (")[0]
-        elif group.kind != "stretch":
+            owner, _, label = group.name.removesuffix(")").rpartition(" (")
+            first = self.grouping.nodes[nodes_in(group)[0]].name
+            scope = f"{owner}/{label}" if first.startswith(f"{owner}/{label}/") else owner
+        elif group.kind not in ("range", "section"):
             scope = group.name
         return [self._add(member, scope) for member in group.members]
 
-    def _add(self, member: Group | int, scope: str) -> Box:
-        if not isinstance(member, Group):
-            box = self._op_box(member, scope)
-            self.boxes.append(box)
-            self._box_of[member] = box
-            return box
-        label = member.label if member.kind in ("body", "stretch") else member.name
-        title = text.shorten(label.removeprefix(f"{scope}/"), LONGEST)
-        box = Box(f"g{len(self.boxes)}", member, "cluster", title)
-        self.boxes.append(box)
-        if member.name in self._open:
-            box.inside = self._fill(member, scope)
+    def _add(self, member: Member, scope: str) -> Box:
+        if isinstance(member, Group):
+            box = group_box(self.grouping, member, f"g{len(self.boxes)}", scope)
         else:
-            box.kind = "folded"
-            is_variable = member.kind == "variable"
-            box.subtitle = "Variable" if is_variable else text.plural(len(box.operations), "node")
-            self._box_of.update(dict.fromkeys(box.operations, box))
+            box = node_box(self.grouping, member, scope)
+        self.boxes.append(box)
+        if isinstance(member, Group) and member.name in self._open:
+            box.kind, box.subtitle, box.inside = "cluster", "", self._fill(member, scope)
+        else:
+            self.box_of.update(dict.fromkeys(box.numbers, box))
         return box
 
-    def _op_box(self, number: int, scope: str) -> Box:
-        op = self.grouping.ops[number]
-        name = op.name.rpartition("/")[2] if op.name == scope else op.name.removeprefix(f"{scope}/")
-        if op.type == "Const":
-            value = text.shorten(text.constant(op.attrs["value"]), LONGEST)
-            # The 2.0 in `x * 2.0` is named mul/y: its value says more than that name.
-            is_argument = op.name.rpartition("/")[0] in self.grouping.number
-            is_unnamed = is_argument or re.fullmatch(r"Const(_\d+)?", name)
-            title = value if is_unnamed else f"{text.shorten(name, LONGEST)} = {value}"
-            return Box(f"n{number}", number, "const", title)
-        kind = "variable" if op.type == "VariableV2" else "op"
-        if op.type.startswith("Placeholder") or op.type == "Argument":
-            kind = "placeholder"
-        subtitle = f"{op.type} · {text.shorten(op.device, 16)}" if op.device else op.type
-        return Box(f"n{number}", number, kind, text.shorten(name, LONGEST), subtitle)
-
     def _connect(self) -> list[Edge]:
+        grouping = self.grouping
         edges: dict[tuple[str, str], Edge] = {}
-        top_of = {op: box for box in self.top for op in box.operations}
-        for target, inputs in enumerate(self.grouping.inputs):
-            for source in inputs + self.grouping.controls[target]:
-                start, end, top = self._box_of[source], self._box_of[target], top_of[source]
+        top_of = {number: box for box in self.top for number in box.numbers}
+        for target, inputs in enumerate(grouping.inputs):
+            controls = grouping.controls[target]
+            if controls and is_initializer_of_all(grouping, target):
+                # An arrow from every folded variable would hide the model. The box counts them.
+                controls = [each for each in controls if self.box_of[each].kind != "folded"]
+            for source in inputs + controls:
+                start, end, top = self.box_of[source], self.box_of[target], top_of[source]
                 if start is end:
                     continue
                 is_control = source not in inputs
@@ -131,10 +112,22 @@ class Scene:
                 edge.pairs[start.id, end.id] = None
         for edge in edges.values():
             # Starting from its last box keeps the end of a cluster's arrow below all of it.
-            edge.source = self._box_of[max(edge.links)[0]].id
+            edge.source = self.box_of[max(edge.links)[0]].id
         return list(edges.values())
+
+    def _shape_label(self, edge: Edge) -> str:
+        """The static shape of what passes along the edge."""
+        nodes, outputs = self.grouping.nodes, {}
+        for source, target in edge.links:
+            for name in self.grouping.reads(nodes[target]):
+                if producer(name) == nodes[source].name and name in nodes[source].output_names:
+                    outputs[name] = nodes[source].outputs[nodes[source].output_names.index(name)]
+        if len(outputs) > 1:
+            return f"{len(outputs)} tensors"
+        return "".join(map(text.shape, outputs.values()))
 
 
 def _is_minor(start: Box, end: Box, is_control: bool) -> bool:
-    first, second = (getattr(box.member, "kind", "op") for box in (start, end))
-    return (second == "training" and first != "training") or (is_control and first == "variable")
+    is_variable = isinstance(start.member, Group) and start.member.kind == "variable"
+    ends_in_training = is_training(end.member) and not is_training(start.member)
+    return ends_in_training or (is_control and is_variable)

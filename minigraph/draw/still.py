@@ -1,63 +1,110 @@
-"""Pictures that stand still."""
+"""Pictures that stand still. These functions take a live graph, and turn it into a record."""
 
-from __future__ import annotations
-
+import operator
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 import graphviz
 
-from minigraph.draw import dot, svg, text
+from minigraph.draw import dot, svg
 from minigraph.draw.embed import image_html
+from minigraph.draw.fitting import IN_A_CELL, fit
 from minigraph.draw.grouping import Grouping
+from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import LayoutError, lay_out
-from minigraph.draw.scene import Scene
-from minigraph.draw.states import Highlight
+from minigraph.draw.scene import Direction, Scene
+from minigraph.records.findings import counted
+from minigraph.records.run import Run
+from minigraph.sources.graphs import graph_record
 
-if TYPE_CHECKING:
-    from minigraph.core.graph import Graph
-    from minigraph.observe import Run
+MAX_VALUE_LETTERS = 30
 
 
 def to_dot(
-    graph: Graph, run: Run | None = None, *, unfolded: Iterable[str] | None = None
+    graph: object,
+    run: Run | None = None,
+    *,
+    unfolded: Iterable[str] | None = None,
+    direction: Direction = "TB",
+    shapes: bool = False,
 ) -> graphviz.Digraph:
     """The graph in DOT, with the states of `run` if one is given.
 
     `unfolded` names the groups to show the inside of, or is "all". By default a small graph
-    has nothing folded, and a large one is folded to a few dozen boxes.
+    has nothing folded, and a large one is folded to a few dozen boxes. `direction` is "TB" or
+    "LR", and `shapes` puts the static shapes on the edges.
     """
-    scene = Scene(Grouping(graph), unfolded)
-    return dot.dressed(scene, Highlight(scene, run))
+    grouping = Grouping(graph_record(graph, run))
+    return dot.styled(Scene(grouping, unfolded, direction, shapes), Highlight(grouping, run))
 
 
-def to_svg(graph: Graph, run: Run | None = None, *, unfolded: Iterable[str] | None = None) -> str:
-    """The graph as an SVG document; the arguments are those of `to_dot`.
+def to_svg(
+    graph: object,
+    run: Run | None = None,
+    *,
+    unfolded: Iterable[str] | None = None,
+    values: bool = False,
+    step: int | None = None,
+    direction: Direction = "TB",
+    shapes: bool = False,
+) -> str:
+    """The graph as an SVG document; see `to_dot` for the arguments that they share.
 
-    If the picture is too large to lay out, the document says so, and how to narrow it.
+    `values` writes each node's value in its box. `step` shows the moment after
+    `run.steps[step]`. If the picture is too large to lay out, the document says so, and how to
+    narrow it.
     """
-    return svg_of(Scene(Grouping(graph), unfolded), run)
+    grouping = Grouping(graph_record(graph, run))
+    scene, highlight = Scene(grouping, unfolded, direction, shapes), Highlight(grouping, run)
+    if values or step is not None:
+        if run is None:
+            raise ValueError(
+                "`values` and `step` need a run: pass one, such as recording.runs[-1]."
+            )
+        if step is None:
+            highlight.show_results(run, all_values=True)
+        else:
+            highlight.show_step(run, _step_index(run, step), values)
+    scene.add_value_rows(_letters_needed(scene, highlight))
+    return svg_of(scene, highlight)
 
 
-def mime_bundle(graph: Graph) -> dict[str, str]:
+def run_svg(run: Run) -> str:
+    """The graph as it was at the time of the run, made to fit a notebook's cell."""
+    scene = fit(Grouping(run.graph_record, run.graph_size), IN_A_CELL)
+    return svg_of(scene, Highlight(scene.grouping, run))
+
+
+def mime_bundle(graph: object) -> dict[str, str]:
     """What a notebook shows for a graph."""
-    size = text.plural(len(graph.get_operations()), "operation")
-    picture = to_svg(graph)
+    scene = fit(Grouping(graph_record(graph)), IN_A_CELL)
+    picture = svg_of(scene, Highlight(scene.grouping))
+    size = counted(len(scene.grouping.nodes), "operation")
     return {
-        "text/html": image_html(picture, f"A graph with {size}"),
+        "text/html": image_html(picture, f"A graph with {size}", IN_A_CELL.height),
         "image/svg+xml": picture,
         "text/plain": f"<Graph with {size}>",
     }
 
 
-def svg_of(scene: Scene, run: Run | None) -> str:
-    highlight = Highlight(scene, run)
+def svg_of(scene: Scene, highlight: Highlight) -> str:
     try:
         return svg.standalone(scene, lay_out(scene), highlight)
     except LayoutError as error:
         return svg.message(str(error))
 
 
-def run_svg(run: Run) -> str:
-    """The graph as it was at the time of the run."""
-    return svg_of(Scene(Grouping(run.graph, run.graph_size)), run)
+def _step_index(run: Run, step: int) -> int:
+    count = len(run.steps)
+    if not -count <= operator.index(step) < count:
+        raise ValueError(f"There is no step {step}: the run has {count} kept steps, from 0.")
+    return step % count
+
+
+def _letters_needed(scene: Scene, highlight: Highlight) -> dict[int, int]:
+    """For each node with a label, the length of its longest text that is not too long."""
+    letters = {}
+    for box in scene.boxes:
+        if box.head is not None and (label := highlight.label(box)):
+            lengths = (len(each) for each in label.texts if len(each) <= MAX_VALUE_LETTERS)
+            letters[box.head] = next(lengths, MAX_VALUE_LETTERS)
+    return letters

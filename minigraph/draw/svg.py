@@ -1,35 +1,42 @@
 """A laid-out scene as SVG. All of its look is in web/picture.css."""
 
-from __future__ import annotations
-
 import math
 import textwrap
 
 from minigraph.draw import text
 from minigraph.draw.assets import picture_css
-from minigraph.draw.groups import Group
-from minigraph.draw.layout import Layout, Point
-from minigraph.draw.scene import Box, Edge, Scene
-from minigraph.draw.states import LOOKS, Highlight
+from minigraph.draw.captions import step_caption
+from minigraph.draw.highlight import Highlight
+from minigraph.draw.layout import MARGIN, Layout, Point
+from minigraph.draw.scene import Edge, Scene
+from minigraph.draw.states import LOOKS, SIDE_MARKS
+from minigraph.draw.svg_boxes import badge, box_elements
 
-MARGIN = 24
-CORNERS = {"const": 4, "placeholder": 18, "variable": 1, "cluster": 10}
+MIN_LEGEND_WIDTH = 320  # Under a narrower picture, the legend sticks out before it wraps.
+_LINE_HEIGHT = 22
 
 
 def bare(scene: Scene, layout: Layout) -> str:
     """For the viewer, which brings the style sheet, the states and the legend."""
-    parts = _contents(scene, layout, Highlight(scene, None), tooltips=False)
+    parts = _edges(scene, layout, Highlight(scene.grouping))
+    parts += box_elements(scene, layout, Highlight(scene.grouping), tooltips=False)
     return _document(parts, layout.width, layout.height)
 
 
 def standalone(scene: Scene, layout: Layout, highlight: Highlight) -> str:
     """With its style sheet, tooltips and, for a run, a legend."""
-    parts = _contents(scene, layout, highlight, tooltips=True)
+    parts = _edges(scene, layout, highlight) + box_elements(scene, layout, highlight, tooltips=True)
     width, height = layout.width, layout.height
     if highlight.run is not None:
-        legend, legend_width = _legend(highlight, height + 26)
+        legend, right, height = _legend(highlight, max(width, MIN_LEGEND_WIDTH), height + 22)
         parts += legend
-        width, height = max(width, legend_width), height + 36
+        width = max(width, right)
+        if highlight.step is not None:
+            letters = int(max(width, MIN_LEGEND_WIDTH) / 7)
+            for line in textwrap.wrap(step_caption(highlight.run, highlight.step), letters):
+                height += 18
+                width = max(width, text.width(line, 11))
+                parts.append(f'<text class="mg-words" y="{height:.0f}">{text.xml(line)}</text>')
     return _document(parts, width, height, styled=True)
 
 
@@ -55,77 +62,17 @@ def _document(parts: list[str], width: float, height: float, styled: bool = Fals
     )
 
 
-def _contents(scene: Scene, layout: Layout, highlight: Highlight, tooltips: bool) -> list[str]:
-    def draw(box: Box) -> str:
-        tooltip = _tooltip(scene, box, highlight) if tooltips else ""
-        return _box(box, layout.boxes[box.id], highlight, tooltip)
-
-    routed = [edge for edge in scene.edges if (edge.source, edge.target) in layout.edges]
-    return [
-        *(_edge(edge, layout.edges[edge.source, edge.target], highlight) for edge in routed),
-        *map(draw, scene.boxes),
-    ]
-
-
-def _box(box: Box, place: tuple[float, ...], highlight: Highlight, tooltip: str) -> str:
-    left, top, width, height = (round(length) for length in place)
-    state, title = highlight.state(box), text.xml(box.title)
-    subtitle = text.xml(highlight.subtitle(box))
-    if isinstance(box.member, Group):
-        identity = f'data-group="{text.xml(box.member.name)}"'
-    else:
-        identity = f'data-op="{text.xml(highlight.names[box.member])}"'
-    fetched = ' data-fetched=""' if highlight.is_fetched(box) else ""
-    corner = CORNERS.get(box.kind, 7)
-    size = f'width="{width}" height="{height}" rx="{corner}"'
-    if box.inside:
-        drawing = (
-            f'<rect class="mg-frame" {size}/>'
-            f'<rect class="mg-handle" width="{width}" height="24" rx="{corner}"/>'
-            f"{_fold_icon(10, 8, 'M2.5 5h5')}"
-            f'<text class="mg-heading" x="25" y="17">{title} '
-            f'<tspan class="mg-subtitle" dx="4">{subtitle}</tspan></text>'
-        )
-    else:
-        middle = f'x="{width / 2:g}"'
-        is_folded = box.kind == "folded"
-        drawing = (
-            f'<rect class="mg-ring" x="-4" y="-4" width="{width + 8}" height="{height + 8}" '
-            f'rx="{corner + 4}"/>'
-            + (f'<rect class="mg-shape" x="3" y="3" {size}/>' if is_folded else "")
-            + f'<rect class="mg-shape" {size}/>'
-            + f'<text class="mg-title" {middle} y="{14 if box.kind == "const" else 16}">'
-            + f"{title}</text>"
-            + (_fold_icon(7, 7, "M2.5 5h5M5 2.5v5") if is_folded else "")
-            + (f'<text class="mg-subtitle" {middle} y="29">{subtitle}</text>' if subtitle else "")
-            + (_mark(width, state, 5) if box.kind == "const" else _mark(width - 2, state))
-        )
-    role = "" if box.inside else "mg-node "
-    return (
-        f'<g class="{role}mg-{box.kind}" {identity} data-state="{state}" data-box="{box.id}"'
-        f'{fetched} transform="translate({left} {top})">{tooltip}{drawing}</g>'
-    )
-
-
-def _fold_icon(x: int, y: int, sign: str) -> str:
-    return f'<path class="mg-icon" transform="translate({x} {y})" d="M0 0h10v10H0z{sign}"/>'
-
-
-def _mark(x: float, state: str, radius: int = 7) -> str:
-    return (
-        f'<circle class="mg-badge" cx="{x}" cy="1" r="{radius}"/>'
-        f'<text class="mg-mark" x="{x}" y="{1 + radius / 2}">{LOOKS[state].mark}</text>'
-    )
-
-
-def _tooltip(scene: Scene, box: Box, highlight: Highlight) -> str:
-    if isinstance(box.member, Group):
-        return ""
-    op = scene.grouping.ops[box.member]
-    lines = [f"{op.name} ({op.type}): {text.outputs(op)}"]
-    if highlight.run is not None and highlight.state(box) != "unbuilt":
-        lines.append(highlight.run.why(op.name))
-    return "<title>" + "\n".join(map(text.xml, lines)) + "</title>"
+def _edges(scene: Scene, layout: Layout, highlight: Highlight) -> list[str]:
+    paths, labels = [], []
+    for edge in scene.edges:
+        ends = edge.source, edge.target
+        if ends in layout.edges:
+            paths.append(_edge(edge, layout.edges[ends], highlight))
+        if ends in layout.labels:
+            x, y = layout.labels[ends]
+            place = f'x="{x:.0f}" y="{y + 3:.0f}"'
+            labels.append(f'<text class="mg-edge-shape" {place}>{text.xml(edge.label)}</text>')
+    return paths + labels
 
 
 def _edge(edge: Edge, points: list[Point], highlight: Highlight) -> str:
@@ -143,19 +90,32 @@ def _edge(edge: Edge, points: list[Point], highlight: Highlight) -> str:
     return f'<path class="{classes}" data-edge="{pairs}" d="{path}"/>'
 
 
-def _legend(highlight: Highlight, top: float) -> tuple[list[str], float]:
-    entries = [
-        (state, "", look.legend) for state, look in LOOKS.items() if state in highlight.states
-    ]
-    if highlight.fetched:
-        entries.append(("idle", " mg-key-fetched", "fetched"))
-    parts, left = [], 0.0
-    for state, extra, words in entries:
+def _legend(highlight: Highlight, width: float, top: float) -> tuple[list[str], float, float]:
+    """Its elements, its right edge and its bottom."""
+    parts, left, right = [], 0.0, 0.0
+    for look, mark, words in _keys(highlight):
+        length = 42 + text.width(words, 11)
+        if left and left + length > width:
+            left, top = 0, top + _LINE_HEIGHT
         parts.append(
-            f'<g class="mg-key mg-key-{state}{extra}" transform="translate({left:.0f} {top:.0f})">'
+            f'<g class="mg-key mg-key-{look}" transform="translate({left:.0f} {top:.0f})">'
             '<rect class="mg-ring" x="-3" y="-3" width="26" height="19" rx="6"/>'
-            f'<rect class="mg-shape" width="20" height="13" rx="3"/>{_mark(20, state)}'
+            f'<rect class="mg-shape" width="20" height="13" rx="3"/>{badge(20, mark)}'
             f'<text class="mg-words" x="32" y="11">{words}</text></g>'
         )
-        left += 46 + text.width(words, 11)
-    return parts, left
+        left += length
+        right = max(right, left)
+    return parts, right, top + 14
+
+
+def _keys(highlight: Highlight) -> list[tuple[str, str, str]]:
+    states = [state for state in LOOKS if state in highlight.states]
+    keys = [(state, LOOKS[state].mark, highlight.legend(state)) for state in states]
+    if highlight.run and highlight.other:
+        first, second = (f"only in run {run.index:,}" for run in (highlight.run, highlight.other))
+        words = {"first": first, "second": second, "both": "in both"}
+        sides = [(side, SIDE_MARKS[side], words[side]) for side in words]
+        keys = sides + [key for key in keys if key[0] != "executed"]
+    if highlight.seconds:
+        keys = [("slowest", "", "slowest")] + [key for key in keys if key[0] != "executed"]
+    return keys + ([("fetched", "", "fetched")] if highlight.fetched else [])

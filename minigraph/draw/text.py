@@ -1,15 +1,9 @@
 """Users' text, made fit for a picture."""
 
-from __future__ import annotations
-
 import html
 import unicodedata
-from typing import TYPE_CHECKING
 
-import numpy as np
-
-if TYPE_CHECKING:
-    from minigraph.core.operation import Operation
+from minigraph.records.graph import Node, Output
 
 
 def printable(text: str) -> str:
@@ -43,35 +37,20 @@ def width(text: str, font_size: float) -> float:
     return font_size * sum(map(ems, text))
 
 
-def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def duration(seconds: float) -> str:
+    """
+    >>> duration(0.01234)
+    '12.3 ms'
+    """
+    factor, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
+    return f"{float(f'{seconds * factor:.3g}'):g} {unit}"
 
 
-def constant(value: np.ndarray) -> str:
-    """A constant's value if that is short, or else its shape."""
-    if value.ndim == 0:
-        return _item(value[()])
-    if value.size <= 6:
-        text = _nested(value)
-        if len(text) <= 24 or value.dtype.kind in "OSU":
-            return text
-    return "×".join(map(str, value.shape)) + " values"
+def shape(output: Output) -> str:
+    return "<unknown>" if output.shape is None else str(output.shape)
 
 
-def outputs(op: Operation) -> str:
+def outputs(node: Node) -> str:
     """The dtype and static shape of each output."""
-    described = [f"{tensor.dtype.name}, shape {tensor.shape}" for tensor in op.outputs]
+    described = [f"{output.dtype}, shape {shape(output)}" for output in node.outputs]
     return "; ".join(described) or "no output"
-
-
-def _nested(value: np.ndarray) -> str:
-    parts = [_nested(part) if value.ndim > 1 else _item(part) for part in value]
-    return f"[{', '.join(parts)}]"
-
-
-def _item(item: object) -> str:
-    if isinstance(item, bytes):
-        item = item.decode("utf-8", "backslashreplace")
-    if isinstance(item, str):
-        return f"“{item}”"
-    return repr(float(f"{item:.6g}")) if isinstance(item, np.floating) else str(item)

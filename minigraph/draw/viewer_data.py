@@ -1,28 +1,25 @@
-"""Graphs, pictures and runs as the plain data that the viewer in web/ reads.
+"""Graphs, pictures and runs as the plain data that the viewer reads. See web/types.d.ts.
 
-An operation is referred to by its number, which is its place in `graph.get_operations()`.
+A node is referred to by its number, which is its position in the graph's record.
 """
 
-from __future__ import annotations
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeVar
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
-
-from minigraph.draw import dot, svg, text
+from minigraph.draw import dot, labels, reasons, steps, svg, text, values
 from minigraph.draw.grouping import Grouping
-from minigraph.draw.groups import Group
+from minigraph.draw.groups import Member
+from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import Layout
 from minigraph.draw.scene import Scene
-from minigraph.draw.states import LOOKS, Highlight, notes
-
-if TYPE_CHECKING:
-    from minigraph.observe import Preview, Run
+from minigraph.draw.states import LOOKS, notes
+from minigraph.records.run import Run
 
 Data = dict[str, Any]
+Value = TypeVar("Value")
+
 NO_GRAPH: Data = {"names": [], "inputs": [], "groups": []}
-UNBUILT = "It had not been built yet at the time of this run."
 NO_STEPS = "Steps and times are kept for a plan's first runs (20 by default). Choose one of those."
-MOST_ROWS = 60
 _STATE_DIGITS = {state: str(digit) for digit, state in enumerate(LOOKS)}
 
 
@@ -40,18 +37,28 @@ def looks_data() -> Data:
 
 
 def graph_data(grouping: Grouping) -> Data:
-    numbers: dict[Group, int] = {group: i for i, group in enumerate(grouping.groups.values())}
-    # A loop builds thousands of operations about which there is the same to say.
-    facts: dict[tuple[str, ...], int] = {}
-    described = [(op.type, text.outputs(op), op.where, op.source_line) for op in grouping.ops]
+    numbers = {group: number for number, group in enumerate(grouping.groups.values())}
+    # A loop builds thousands of nodes about which there is the same to say.
+    facts: dict[tuple[str, str, str, str, bool], int] = {}
+    described = [
+        (
+            " · ".join(filter(None, [node.note, node.type])),
+            text.outputs(node),
+            node.where,
+            node.source_line,
+            labels.is_in_loop(grouping.record, node),
+        )
+        for node in grouping.nodes
+    ]
     return {
-        "names": [op.name for op in grouping.ops],
+        "names": [node.name for node in grouping.nodes],
         "facts_of": [facts.setdefault(fact, len(facts)) for fact in described],
         "facts": [list(fact) for fact in facts],
         "inputs": [a + b for a, b in zip(grouping.inputs, grouping.controls, strict=True)],
-        "group_of": [numbers.get(grouping.parent[op]) for op in range(len(grouping.ops))],
+        "group_of": [numbers.get(grouping.parent[n]) for n in range(len(grouping.nodes))],
         "groups": [
-            {"name": group.name, "parent": numbers.get(grouping.parent[group])} for group in numbers
+            {"name": group.name, "parent": numbers.get(grouping.parent[group]), "head": group.head}
+            for group in numbers
         ],
     }
 
@@ -59,8 +66,10 @@ def graph_data(grouping: Grouping) -> Data:
 def picture_data(scene: Scene, layout: Layout) -> Data:
     return {
         "svg": svg.bare(scene, layout),
-        "dot": dot.dressed(scene, Highlight(scene, None)).source,
+        "dot": dot.styled(scene, Highlight(scene.grouping)).source,
         "unfolded": scene.unfolded,
+        "direction": scene.direction,
+        "shapes": scene.shapes,
     }
 
 
@@ -69,20 +78,18 @@ def plan_data(run: Run, grouping: Grouping) -> Data:
     states, number = run.states, grouping.number
     return {
         "is_plan": True,
-        "states": "".join(_STATE_DIGITS[states.get(op.name, "unbuilt")] for op in grouping.ops),
+        "states": "".join([_STATE_DIGITS[states.get(name, "unbuilt")] for name in number]),
         "fetched": [number[name] for name in run.fetched if name in number],
         "failed": number.get(run.failed or ""),
-        "notes": {number[name]: note for name, note in notes(run).items()},
-        **{"steps": [], "op_seconds": {}, "results": {}, "fed_values": {}},
+        "notes": _by_number(notes(run), grouping),
+        "labels": _by_number(labels.replacement_labels(run), grouping),
+        **{"end_labels": {}, "steps": [], "op_seconds": {}, "last_values": {}},
     }
 
 
 def run_data(run: Run, grouping: Grouping) -> Data:
-    lines = list(_side_by_side(run.fetches, run.result))
-    failed = run.error is not None
-    rows = [[left, "–" if failed else right] for left, right, _ in lines[:MOST_ROWS]]
-    if len(lines) > MOST_ROWS:
-        rows.append([f"… {len(lines) - MOST_ROWS:,} more", ""])
+    error = run.error
+    last_values = {name: values.label_texts(each) for name, each in run.last_outputs.items()}
     return {
         **plan_data(run, grouping),
         "is_plan": False,
@@ -91,79 +98,66 @@ def run_data(run: Run, grouping: Grouping) -> Data:
         "session": run.session,
         "seconds": run.seconds,
         "plan_reused": run.plan_reused,
-        "rows": rows,
-        "results": {} if failed else _by_op([leaf for *_, leaf in lines if leaf], grouping),
-        "feeds": [[name, _full(value)] for name, value in run.feeds.items()],
-        "fed_values": _by_op(run.feeds.items(), grouping),
-        "error": _lines(str(run.error) or type(run.error).__name__) if failed else None,
-        "error_type": type(run.error).__name__ if failed else None,
-        "op_seconds": {grouping.number[name]: time for name, time in run.op_seconds.items()},
-        "steps": [
-            {
-                "op": grouping.number[step.op],
-                "value": _texts(step.outputs),
-                "change": step.variable
-                and [step.variable, _full(step.before, "no value"), _full(step.after)],
-            }
-            for step in run.steps
-        ],
+        "rows": [list(row) for row in labels.shown_rows(run)],
+        "feeds": [[name, values.exact(value)] for name, value in run.feeds.items()],
+        "labels": _by_number(labels.replacement_labels(run) | labels.fed_labels(run), grouping),
+        "end_labels": _by_number(labels.end_labels(run), grouping),
+        "last_values": _by_number({name: t[0] for name, t in last_values.items() if t}, grouping),
+        "error": None if error is None else _lines(str(error) or type(error).__name__),
+        "error_type": None if error is None else type(error).__name__,
+        "op_seconds": _by_number(run.op_seconds, grouping),
+        "steps": _steps_data(run, grouping),
         "steps_dropped": run.steps_dropped,
-        "no_steps": NO_STEPS if run.executed else "No operation ran.",
+        "no_steps": _why_no_steps(run),
     }
 
 
 def reason_data(name: str | None, runs: Sequence[Run], grouping: Grouping) -> Data | None:
-    """Why an operation did or did not run in each of `runs`, and its path in the first."""
-    if name is None or name not in grouping.number or not runs:
+    """Why a node, or the group "name/", did or did not run in each of `runs`."""
+    member = pointed_member(name or "", grouping)
+    if member is None or not runs:
         return None
+    examples = [reasons.example_node(member, run, grouping) for run in runs]
+    run, example = runs[0], examples[0]
     return {
         "name": name,
-        "whys": [run.why(name) if name in run.states else UNBUILT for run in runs],
-        "path": [grouping.number[n] for n in runs[0].path(name)] if name in runs[0].states else [],
+        "op": grouping.number[example],
+        "whys": [reasons.why(member, *pair) for pair in zip(examples, runs, strict=True)],
+        "before": reasons.why(member, example, run.as_plan()) if run.steps else "",
+        "path": [grouping.number[n] for n in run.path(example)] if example in run.states else [],
     }
 
 
-def _side_by_side(
-    fetch: Any, result: Any, indent: str = "", key: str = ""
-) -> Iterator[tuple[str, str, tuple[str, Any] | None]]:
-    """Lines of (fetch, result, the two as values if the line is a leaf), in mirrored nests."""
-    start = indent + key
-    if not isinstance(fetch, list | tuple | dict):
-        yield start + text.printable(str(fetch)), start + _full(result), (fetch, result)
-        return
-    opening, closing = (
-        "{}" if isinstance(fetch, dict) else "[]" if isinstance(fetch, list) else "()"
-    )
-    yield start + opening, start + opening, None
-    for place in fetch if isinstance(fetch, dict) else range(len(fetch)):
-        label = f"{place!r}: " if isinstance(fetch, dict) else ""
-        inner = None if result is None else result[place]
-        yield from _side_by_side(fetch[place], inner, indent + "  ", label)
-    yield indent + closing, indent + closing, None
+def pointed_member(name: str, grouping: Grouping) -> Member | None:
+    if name in grouping.number:
+        return grouping.number[name]
+    return grouping.groups.get(name.removesuffix("/"))
 
 
-def _by_op(values: Iterable[tuple[str, Any]], grouping: Grouping) -> dict[int, list[str]]:
-    """The label under each operation, from the values of tensors and operations by name."""
-    found: dict[int, list[Preview | None]] = {}
-    for name, value in dict(values).items():
-        if (number := grouping.number.get(name.partition(":")[0])) is not None:
-            found.setdefault(number, []).extend([value] if value else [])
-    return {number: _texts(previews or [None]) for number, previews in found.items()}
+def _steps_data(run: Run, grouping: Grouping) -> list[Data]:
+    return [
+        {
+            "op": grouping.number[step.op],
+            "place": steps.place(step),
+            "update": step.variable
+            and [step.variable, values.exact(step.before, "no value"), values.exact(step.after)],
+            "states": _by_number(change.states, grouping),
+            "notes": _by_number(change.notes, grouping),
+            "values": _by_number(change.values, grouping),
+        }
+        for step, change in zip(run.steps, steps.changes(run), strict=True)
+    ]
 
 
-def _full(preview: Preview | None, nothing: str = "None") -> str:
-    return nothing if preview is None else text.printable(str(preview))
+def _why_no_steps(run: Run) -> str:
+    if not (run.observed.order and run.observed.nodes):
+        return "The engine does not tell which steps this run took."
+    return NO_STEPS if run.executed else "No operation ran."
 
 
-def _texts(previews: Sequence[Preview | None]) -> list[str]:
-    """The values in full, and briefly for where there is no room."""
-    if not previews:
-        return []
-    full = ", ".join(map(_full, previews))
-    if len(previews) > 1:
-        return [full, f"{len(previews)} values"]
-    shape = previews[0].shape if previews[0] else ()
-    return [full, f"shape {shape}".replace(", ", ",") if shape else text.shorten(full, 14)]
+def _by_number(by_name: Mapping[str, Value], grouping: Grouping) -> dict[int, Value]:
+    number = grouping.number
+    return {number[name]: value for name, value in by_name.items() if name in number}
 
 
 def _lines(message: str) -> str:

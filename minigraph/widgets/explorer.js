@@ -1,14 +1,16 @@
 // The explorer's own controls. They only report clicks and typing; Python decides what follows.
 import { button, choose, h, section, setChildren, watch } from "../draw/web/dom.js";
-import { outcomeOf } from "../draw/web/panels.js";
+import { outcomeOf } from "../draw/web/outcome.js";
 import { Viewer } from "../draw/web/viewer.js";
 
+/** @param {Widget} widget */
 function renderExplorer({ model, el }) {
   const viewer = new Viewer(model, {
     tools: modeChooser(model),
     side: [fetchList(model), feedList(model), runControls(model), outcomePanel(model)],
     clickOp: (op, event) => {
-      const feeds = event.shiftKey || event.key === "f" || model.get("mode") === "feed";
+      const feeds =
+        event.shiftKey || ("key" in event && event.key === "f") || model.get("mode") === "feed";
       model.send({ action: feeds ? "toggle_feed" : "toggle_fetch", name: op });
     },
   });
@@ -16,30 +18,48 @@ function renderExplorer({ model, el }) {
   return () => viewer.close();
 }
 
+/** @param {Model} model */
 function modeChooser(model) {
-  const titles = { fetch: "A click asks for a node's value", feed: "A click gives a node a value (or shift-click)" };
-  const buttons = Object.entries(titles).map(([mode, title]) => {
+  /** @type {[Traits["mode"], string][]} */
+  const modes = [
+    ["fetch", "A click asks for a node's value"],
+    ["feed", "A click gives a node a value (or shift-click)"],
+  ];
+  const buttons = modes.map(([mode, title]) => {
     const element = button(mode, title, () => choose(model, { mode }));
-    watch(model, ["mode"], () => element.setAttribute("aria-pressed", model.get("mode") === mode));
+    watch(model, ["mode"], () =>
+      element.setAttribute("aria-pressed", String(model.get("mode") === mode)),
+    );
     return element;
   });
   return [h("span.mg-quiet", {}, "Click a node to"), h("span.mg-modes", {}, buttons)];
 }
 
+/** @param {Model} model */
 function fetchList(model) {
   const list = h("div.mg-fetches.mg-row");
   watch(model, ["_choice"], () => {
-    const chips = model.get("_choice").fetches.map(({ name, label }) =>
-      button([h("code", {}, label), " ×"], "Stop fetching this", () => model.send({ action: "drop_fetch", name })));
-    setChildren(list, chips.length ? chips : h("span.mg-quiet", {}, "Click a node to see what it needs."));
+    const chips = model
+      .get("_choice")
+      .fetches.map(({ name, label }) =>
+        button([h("code", {}, label), " ×"], "Stop fetching this", () =>
+          model.send({ action: "drop_fetch", name }),
+        ),
+      );
+    setChildren(
+      list,
+      chips.length ? chips : h("span.mg-quiet", {}, "Click a node to see what it needs."),
+    );
   });
   return section("Fetch", list);
 }
 
+/** @param {Model} model */
 function feedList(model) {
   const list = h("div.mg-feed-list");
   const empty = h("span.mg-quiet", {}, "Shift-click a node to give it a value.");
-  const rows = new Map(); // Rows outlive updates, so that typing is never interrupted.
+  /** @type {Map<string, ReturnType<typeof feedRow>>} They outlive updates, for typing's sake. */
+  const rows = new Map();
   watch(model, ["_choice"], () => {
     const { feeds } = model.get("_choice");
     for (const [name, row] of rows) {
@@ -48,35 +68,42 @@ function feedList(model) {
       rows.delete(name);
     }
     for (const feed of feeds) {
-      if (!rows.has(feed.name)) {
-        rows.set(feed.name, feedRow(model, feed.name));
-        list.append(rows.get(feed.name).element);
-      }
-      rows.get(feed.name).show(feed);
+      const row = rows.get(feed.name) ?? feedRow(model, feed.name);
+      if (!rows.has(feed.name)) list.append(row.element);
+      rows.set(feed.name, row);
+      row.show(feed);
     }
     empty.hidden = feeds.length > 0;
   });
   return section("Feed", list, empty);
 }
 
+/**
+ * @param {Model} model
+ * @param {string} name
+ */
 function feedRow(model, name) {
   const input = h("input", {
     type: "text",
     spellcheck: "false",
     "data-feed": name,
     "aria-label": `Value for ${name}`,
-    oninput: () => model.send({ action: "type", name, text: input.value }),
-    onkeydown: (event) => event.key === "Enter" && model.send({ action: "run" }),
   });
+  input.addEventListener("input", () => model.send({ action: "type", name, text: input.value }));
+  input.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && model.send({ action: "run" }),
+  );
   const [label, note] = [h("code"), h("div.mg-feed-note")];
   const drop = button("×", "Stop feeding this", () => model.send({ action: "drop_feed", name }));
   const element = h("div.mg-feed", {}, h("div.mg-row", {}, label, "=", input, drop), note);
+  /** @param {Feed} feed */
   const show = (feed) => {
     label.textContent = feed.label;
     // What comes back of the user's own typing may be several keys old.
     if (!feed.typed || document.activeElement !== input) input.value = feed.text;
     input.placeholder = feed.hint;
-    input.setAttribute("aria-invalid", Boolean(feed.problem));
+    input.setAttribute("aria-invalid", String(Boolean(feed.problem)));
     note.textContent = feed.problem || (feed.chosen ? "" : "This run needs a value here.");
     note.classList.toggle("mg-problem", Boolean(feed.problem));
     drop.style.visibility = feed.chosen ? "" : "hidden";
@@ -84,21 +111,29 @@ function feedRow(model, name) {
   return { element, show };
 }
 
+/** @param {Model} model */
 function runControls(model) {
   const code = h("pre.mg-code");
   const run = button("Run", "Execute this line", () => model.send({ action: "run" }));
   const initialize = button("Initialize variables", "Run the initializer of every variable", () =>
-    model.send({ action: "initialize" }));
+    model.send({ action: "initialize" }),
+  );
+  const cannotRun = h("div.mg-quiet");
   run.classList.add("mg-run");
   watch(model, ["_choice"], () => {
     const choice = model.get("_choice");
     code.textContent = choice.code;
     run.disabled = !choice.fetches.length;
-    initialize.hidden = !choice.has_variables;
+    run.hidden = Boolean(choice.cannot_run);
+    code.hidden = run.hidden;
+    initialize.hidden = run.hidden || !choice.has_variables;
+    cannotRun.textContent = choice.cannot_run;
+    cannotRun.hidden = !run.hidden;
   });
-  return [code, h("div.mg-row", {}, run, initialize)];
+  return [code, h("div.mg-row.mg-run-controls", {}, run, initialize), cannotRun];
 }
 
+/** @param {Model} model */
 function outcomePanel(model) {
   const element = h("div.mg-outcome", { "aria-live": "polite" });
   watch(model, ["_run"], () => {

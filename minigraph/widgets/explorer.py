@@ -1,25 +1,24 @@
 """A widget for choosing fetches and feeds with the mouse, seeing the plan, and running it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import traitlets
 
-from minigraph.core.graph import Graph, get_default_graph
-from minigraph.core.operation import Operation
-from minigraph.core.session import Session, resolve, resolve_feeds
 from minigraph.draw import assets, viewer_data
-from minigraph.draw.grouping import check_graph
-from minigraph.observe import Run, plan_run, record
-from minigraph.support import nest
+from minigraph.records.findings import counted
+from minigraph.records.graph import Node, producer
+from minigraph.records.run import Run
+from minigraph.sources.graphs import plan_run
 from minigraph.widgets import feed_text
+from minigraph.widgets.event_loop import after_each_cell
+from minigraph.widgets.explorer_targets import target_for
 from minigraph.widgets.feed_text import Typed
 from minigraph.widgets.viewer import Checked, Viewer
 
 HERE = Path(__file__).parent
+NOTHING_FETCHED = "There is nothing to run yet. Click a node to fetch it."
 
 
 class GraphExplorer(Viewer):
@@ -38,29 +37,30 @@ class GraphExplorer(Viewer):
     mode = traitlets.Enum(["fetch", "feed"], "fetch").tag(sync=True)
     _choice = traitlets.Any().tag(sync=True)
 
-    def __init__(
-        self, graph: Graph | None = None, session: Session | None = None, **choices: Any
-    ) -> None:
-        if session is not None and not isinstance(session, Session):
-            raise TypeError(f"`session` must be a Session, got {type(session).__name__}.")
-        if graph is None:
-            graph = session.graph if session else get_default_graph()
-        check_graph(graph)
-        if session and session.graph is not graph:
-            raise ValueError("The session runs another graph. Pass only the session, by keyword.")
-        self.graph, self.session = graph, session
+    def __init__(self, graph: object = None, session: object = None, **choices: Any) -> None:
+        self._target = target_for(graph, session)
+        self.graph = self._target.graph
         self.last_run: Run | None = None
         self.result: Any = None
         self._typed: dict[str, Typed] = {}
-        super().__init__()
+        super().__init__(choices)
         self._plan()
         self._configure(choices)
         self.on_msg(self._receive)
+        self._stop_watching_cells = after_each_cell(self._show_new_nodes)
+
+    @property
+    def session(self) -> Any:
+        return self._target.session
+
+    @session.setter
+    def session(self, session: Any) -> None:
+        self._target.session = session
 
     @property
     def plan(self) -> Run:
         """What the current choice would run, as the engine plans it."""
-        return plan_run(self.graph, self.fetches, list(self.feeds))
+        return plan_run(self.graph, self.fetches, list(self.feeds), self._target.record)
 
     @property
     def code(self) -> str:
@@ -69,32 +69,57 @@ class GraphExplorer(Viewer):
 
     def run(self) -> Any:
         """Do what the Run button does, and return the result. An error is shown and raised."""
-        for name, value in self.feeds.items():
+        if not self.fetches:
+            self._notice = NOTHING_FETCHED
+            return []
+        feeds = self._feeds_to_give(self.plan)
+        for name, value in feeds.items():
             if value is None:
                 raise ValueError(f"Type a value for '{name}' first, or stop feeding it.")
-        fetches = self.fetches[0] if len(self.fetches) == 1 else self.fetches
-        return self._execute(fetches, self.feeds)
+        before = self.last_run
+        try:
+            return self._execute(self.fetches[0] if len(self.fetches) == 1 else self.fetches, feeds)
+        finally:
+            if self.last_run and self.last_run is not before:
+                with self._lock, self.hold_sync():
+                    self.step, self.playing, self._notice = None, False, ""
+                    self._show_run(self.last_run)
 
     def initialize(self) -> None:
         """Run the initializer of every variable, without adding a node to the graph."""
-        self._execute([each.initializer for each in self.graph.get_collection("variables")], {})
+        initializers = self._target.initializers()
+        # The picture goes back to the choice: in this run, the chosen fetch would look pruned.
+        self._plan()
+        self._execute(initializers, {})
+        self._notice = f"Initialized {counted(len(initializers), 'variable')}."
+
+    def close(self) -> None:
+        if hasattr(self, "_stop_watching_cells"):
+            self._stop_watching_cells()
+        super().close()
 
     def _execute(self, fetches: Any, feeds: dict[str, Any]) -> Any:
-        if self.graph.is_function:
-            raise ValueError("This graph is a tf.function's trace: call the function to run it.")
-        self.session = self.session or Session(graph=self.graph)
+        if self._target.why_it_cannot_run:
+            raise ValueError(self._target.why_it_cannot_run)
         self.result = None
-        recording = record()
+        recording = self._target.new_recording()
         try:
             with recording:
-                self.result = self.session.run(fetches, feeds)
+                self.result = self._target.run(fetches, feeds)
             return self.result
         finally:
-            for run in [run for run in recording.runs if run.graph is self.graph][-1:]:
-                self.last_run = run
-                with self._lock, self.hold_sync():
-                    self.step, self.playing, self._notice = None, False, ""
-                    self._show([run], [viewer_data.run_data(run, self._use_graph(self.graph))])
+            ours = [run for run in recording.runs if run.graph is self.graph]
+            self.last_run = ours[-1] if ours else self.last_run
+
+    def _feeds_to_give(self, plan: Run) -> dict[str, Any]:
+        """All but the empty feeds that no fetch needs."""
+
+        def is_needed(name: str) -> bool:
+            link = plan.plan.links.get(producer(name))
+            return link is not None and not link.is_cut
+
+        feeds = self.feeds.items()
+        return {name: value for name, value in feeds if value is not None or is_needed(name)}
 
     @traitlets.default("fetches")
     def _no_fetches(self) -> list[str]:
@@ -106,38 +131,56 @@ class GraphExplorer(Viewer):
 
     @traitlets.validate("fetches")
     def _check_fetches(self, proposal: Any) -> list[str]:
-        fetches = nest.flatten(proposal.value)
-        return list(dict.fromkeys(resolve(self.graph, fetch).name for fetch in fetches))
+        return list(dict.fromkeys(self._target.fetch_names(proposal.value)))
 
     @traitlets.validate("feeds")
     def _check_feeds(self, proposal: Any) -> dict[str, Any]:
-        feeds = resolve_feeds(self.graph, proposal.value)
-        return {tensor.name: value for tensor, value in feeds.items()}
+        return self._target.feeds_by_name(proposal.value)
 
     @traitlets.observe("fetches", "feeds")
     def _plan(self, _: object = None) -> None:
         with self._lock, self.hold_sync():
             plan = self.plan
             self.step, self.playing, self._notice = None, False, ""
-            self._show([plan], [viewer_data.plan_data(plan, self._use_graph(self.graph))])
             self._choice = self._describe_choice(plan)
+            self._show_run(plan)
+
+    def _show_run(self, run: Run) -> None:
+        grouping = self._use_graph(self._target.record)
+        describe = viewer_data.plan_data if run.is_plan else viewer_data.run_data
+        self._show([run], [describe(run, grouping)])
+
+    def _show_new_nodes(self) -> None:
+        with self._lock, self.hold_sync():
+            if self._grouping is None or self._grouping.record is self._target.record:
+                return
+            if self._shown[0].is_plan:
+                self._plan()
+            else:
+                self._choice = self._describe_choice(self.plan)
+                self._show_run(self._shown[0])
+
+    def _still_heading(self, run: Run) -> list[str]:
+        return [self.code] if self.fetches else []
 
     def _describe_choice(self, plan: Run) -> viewer_data.Data:
         names = feed_text.notebook_names()
 
         def source(name: str) -> str:
-            return names.get(id(resolve(self.graph, name)), repr(name))
+            return names.get(id(self._target.element(name)), repr(name))
 
-        ops = map(self.graph.get_operation_by_name, plan.planned)
-        needed = [op.outputs[0].name for op in ops if op.type == "Placeholder"]
-        feeds = [self._describe_feed(name) for name in [*self.feeds, *needed]]
+        inputs = [node for node in plan.plan.nodes if node.role == "input" and not node.kind]
+        needed = [name for node in inputs for name in node.output_names]
         session = names.get(id(self.session), "sess")
-        given = {source(feed["name"]): feed["source"] for feed in feeds if feed["chosen"]}
+        given = {
+            source(name): feed_text.literal(v) for name, v in self._feeds_to_give(plan).items()
+        }
         return {
             "fetches": [{"name": name, "label": name.removesuffix(":0")} for name in self.fetches],
-            "feeds": feeds,
+            "feeds": [self._describe_feed(name) for name in [*self.feeds, *needed]],
             "code": feed_text.run_line(session, [source(name) for name in self.fetches], given),
-            "has_variables": bool(self.graph.get_collection("variables")),
+            "has_variables": bool(self._target.initializers()),
+            "cannot_run": self._target.why_it_cannot_run,
         }
 
     def _describe_feed(self, name: str) -> viewer_data.Data:
@@ -150,21 +193,23 @@ class GraphExplorer(Viewer):
             "chosen": name in self.feeds,
             "typed": typed is not None,
             "text": typed.text if typed else feed_text.literal(value),
-            "source": feed_text.literal(value),
             "problem": typed.problem if typed else "",
-            "hint": feed_text.example(self.graph.get_tensor_by_name(name)),
+            "hint": self._hint(name),
         }
 
-    def _receive(self, _: object, message: Mapping[str, Any], __: object) -> None:
+    def _hint(self, name: str) -> str:
+        node = self._target.record[name]
+        return feed_text.example(node.outputs[node.output_names.index(name)])
+
+    def _receive(self, _: object, message: Mapping[str, str], __: object) -> None:
         """Act on a click or a keystroke. What goes wrong is shown in the widget."""
         action, name = message["action"], message.get("name", "")
-        shown = self.last_run
         try:
             match action:
                 case "toggle_fetch":
-                    self._toggle_fetch(self.graph.get_operation_by_name(name))
+                    self._toggle_fetch(self._target.record[name])
                 case "toggle_feed":
-                    self._toggle_feed(self.graph.get_operation_by_name(name))
+                    self._toggle_feed(self._target.record[name])
                 case "drop_fetch":
                     self.fetches = [each for each in self.fetches if each != name]
                 case "drop_feed":
@@ -176,18 +221,21 @@ class GraphExplorer(Viewer):
                 case "initialize":
                     self.initialize()
         except Exception as error:
-            if self.last_run is shown:  # A failed run shows its own error.
+            shown = self._shown[0].error
+            if shown is None or str(shown) != str(error):  # A failed run shows its own error.
                 self._notice = str(error)
 
-    def _toggle_fetch(self, op: Operation) -> None:
-        others = [name for name in self.fetches if name.partition(":")[0] != op.name]
-        self.fetches = others if others != self.fetches else [others, op.outputs or op]
+    def _toggle_fetch(self, node: Node) -> None:
+        others = [name for name in self.fetches if producer(name) != node.name]
+        self.fetches = (
+            others if others != self.fetches else [others, node.output_names or node.name]
+        )
 
-    def _toggle_feed(self, op: Operation) -> None:
-        names = [tensor.name for tensor in op.outputs]
+    def _toggle_feed(self, node: Node) -> None:
+        names = node.output_names
         if not names:
-            raise ValueError(f"'{op.name}' has no output, so there is nothing to feed.")
-        resolve(self.graph, op)  # refuses a node in a branch or a loop
+            raise ValueError(f"'{node.name}' has no output, so there is nothing to feed.")
+        self._target.fetch_names(node.name)  # refuses a node in a branch or a loop
         if any(name in self.feeds for name in names):
             self._drop_feeds(names)
         else:
@@ -198,7 +246,7 @@ class GraphExplorer(Viewer):
         self.feeds = {name: value for name, value in self.feeds.items() if name not in names}
 
     def _type(self, name: str, text: str) -> None:
-        self._typed[name] = Typed.read(text, self.graph.get_tensor_by_name(name))
+        self._typed[name] = Typed.read(text, self._hint(name))
         with self._lock, self.hold_sync():
             self.feeds = {**self.feeds, name: self._typed[name].value}
             self._plan()  # New text can leave the value as it was, and then nothing is observed.

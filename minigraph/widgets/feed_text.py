@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 from IPython.core.getipython import get_ipython
 
-from minigraph.core.operation import Operation
-from minigraph.core.session import Session
-from minigraph.core.tensor import Tensor
+from minigraph.draw.text import shape
+from minigraph.records.graph import Output
 
 LONGEST_LITERAL = 200  # values, beyond which a feed is described and not spelled out
 
@@ -26,7 +25,7 @@ class Typed:
     problem: str = ""
 
     @classmethod
-    def read(cls, text: str, tensor: Tensor) -> Typed:
+    def read(cls, text: str, hint: str) -> Typed:
         if not text.strip():
             return cls(text)
         try:
@@ -34,7 +33,7 @@ class Typed:
         except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
             value = None
         if value is None or value is ... or isinstance(value, dict | set):
-            return cls(text, problem=f"Type a plain value {example(tensor)}.")
+            return cls(text, problem=f"Type a plain value {hint}.")
         return cls(text, value)
 
 
@@ -52,13 +51,13 @@ def literal(value: Any) -> str:
     return text if len(text) < 20 * LONGEST_LITERAL else f"<a long {type(value).__name__}>"
 
 
-def example(tensor: Tensor) -> str:
+def example(output: Output) -> str:
     """A hint at what would fit a tensor."""
-    dims = [1 if size is None else size for size in tensor.dims or ()]
-    item = {"string": "text", "bool": True}.get(tensor.dtype.name, 1)
-    item = 1.0 if tensor.dtype.name.startswith("float") else item
+    dims = [1 if size is None else size for size in output.shape or ()]
+    item = {"string": "text", "bool": True}.get(output.dtype, 1)
+    item = 1.0 if output.dtype.startswith("float") else item
     if math.prod(dims) > 6:
-        return f"of shape {tensor.shape}, with items like {item!r}"
+        return f"of shape {shape(output)}, with items like {item!r}"
     return f"like {np.full(dims, item).tolist()!r}"
 
 
@@ -67,11 +66,9 @@ def notebook_names() -> dict[int, str]:
     shell = get_ipython()
     names: dict[int, str] = {}
     for name, value in list(shell.user_ns.items()) if shell else []:
-        is_ours = type(value).__module__.startswith("minigraph.")
-        if is_ours and name.isidentifier() and name[0] != "_":
-            element = getattr(value, "handle", value)  # a variable
-            if isinstance(element, Tensor | Operation | Session):
-                names.setdefault(id(element), name)
+        is_an_engines = type(value).__module__.startswith(("minigraph.", "tensorflow."))
+        if is_an_engines and name.isidentifier() and name[0] != "_":
+            names.setdefault(id(getattr(value, "handle", value)), name)  # A variable has a handle.
     return names
 
 

@@ -37,7 +37,7 @@ class RunViewer(Viewer):
     def __init__(self, recording: Recording, **choices: Any) -> None:
         self.recording = recording
         self._history = History(recording)
-        super().__init__()
+        super().__init__(choices)
         self._picture = {"message": f"{NO_RUNS} Runs appear here as they happen."}
         self.refresh()
         self._configure(choices)
@@ -95,7 +95,7 @@ class RunViewer(Viewer):
             self.step, self.playing, self._notice = None, False, ""
             runs = self._history.runs
             if self.compare is not None and self.run is not None:
-                different = runs[self.compare].graph is not runs[self.run].graph
+                different = runs[self.compare].graph_record is not runs[self.run].graph_record
                 if different or self.compare == self.run:
                     self.compare = None
                 if different and change.name == "compare":
@@ -105,9 +105,9 @@ class RunViewer(Viewer):
     def _update(self) -> None:
         if self.run is None:
             return
-        history, scene = self._history, self._scene
+        history, old_grouping = self._history, self._grouping
         runs = [history.runs[index] for index in (self.run, self.compare) if index is not None]
-        grouping = self._use_graph(runs[0].graph, history.graph_size(runs[0]))
-        if scene is not self._scene or list(map(id, runs)) != list(map(id, self._shown)):
+        grouping = self._use_graph(runs[0].graph_record, history.graph_size(runs[0]))
+        if grouping is not old_grouping or runs != self._shown:
             graph = {"graph": history.graph_number(runs[0])}
             self._show(runs, [viewer_data.run_data(run, grouping) | graph for run in runs])

@@ -8,7 +8,10 @@ import pytest
 import minigraph.compat.v1 as tf
 from minigraph.draw import page, to_html
 from minigraph.draw.grouping import Grouping
+from minigraph.draw.page_pictures import scenes_after
+from minigraph.draw.scene import Scene
 from minigraph.observe import record
+from minigraph.sources.graphs import graph_record
 from tests.draw import graphs
 
 
@@ -46,13 +49,13 @@ def test_fetches_and_results_mirror_each_other():
 
 def test_a_few_groups_can_be_folded_in_every_way():
     g = graphs.control_flow()
-    (album,) = tables(to_html(graphs.recorded(g.graph, (g.end, {g.n: 1}))))["albums"]
-    assert len({tuple(picture["unfolded"]) for picture in album["pictures"]}) == 2**4
+    (entry,) = tables(to_html(graphs.recorded(g.graph, (g.end, {g.n: 1}))))["graphs"]
+    assert len({tuple(picture["unfolded"]) for picture in entry["pictures"]}) == 2**4
 
 
 def test_every_group_of_a_network_has_a_picture_folded_and_one_unfolded():
-    grouping = Grouping(graphs.network().graph)
-    scenes = list(page._scenes(grouping, page.MOST_BOXES))
+    grouping = Grouping(graph_record(graphs.network().graph))
+    scenes = list(scenes_after(Scene(grouping), page.MAX_BOXES))
     for kind in ("folded", "cluster"):
         found = {box.member.name for scene in scenes for box in scene.boxes if box.kind == kind}
         assert found == set(grouping.groups)
@@ -65,7 +68,7 @@ def test_a_graph_rebuilt_for_each_run_is_drawn_once_and_the_page_says_what_it_dr
             tf.Session(graph=g.graph).run(g.y, {g.x: 1.0})
     found = tables(to_html(recording))
     timeline = found["traits"]["_timeline"]
-    assert len(found["albums"]) == 1
+    assert len(found["graphs"]) == 1
     assert timeline["total"] == 300
     assert f"dropped the details of {300 - len(found['runs'])} of the 300" in timeline["dropped"]
 

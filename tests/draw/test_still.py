@@ -120,7 +120,7 @@ def test_a_picture_too_large_is_refused_without_a_layout(monkeypatch):
 
 
 def test_a_layout_that_takes_too_long_is_stopped(monkeypatch):
-    monkeypatch.setattr(layout, "PATIENCE", 0.2)
+    monkeypatch.setattr(layout, "TIMEOUT", 0.2)
     monkeypatch.setattr(layout, "_command", lambda: [sys.executable, "-c", "while True: pass"])
     assert "too large to lay out" in " ".join(texts(to_svg(graphs.chain(17).graph)))
 

@@ -117,7 +117,8 @@ def test_a_click_that_cannot_work_says_why():
 def test_pointing_gives_the_engines_reason_and_path():
     g = graphs.diamond()
     explorer = GraphExplorer(g.graph, fetches=g.y, feeds={g.square: 1.0}, pointed="x")
-    assert explorer._reason == {"name": "x", "whys": [explorer.plan.why("x")], "path": [0, 1]}
+    assert explorer._reason["whys"] == [explorer.plan.why("x")]
+    assert explorer._reason["path"] == [0, 1]
 
 
 def test_nodes_built_later_appear_with_the_next_choice():

@@ -46,7 +46,7 @@ def test_steps_hold_values_and_a_variable_before_and_after():
         counter = tf.Variable(1.0, name="counter")
         bump = tf.assign_add(counter, 2.0)
     viewer = RunViewer(graphs.recorded(graph, (counter.initializer, {}), (bump, {})))
-    assert viewer._run["steps"][-1]["change"] == ["counter", "1.0", "3.0"]
+    assert viewer._run["steps"][-1]["update"] == ["counter", "1.0", "3.0"]
     with pytest.raises(ValueError, match="no step 99"):
         viewer.step = 99
 
@@ -72,8 +72,8 @@ def test_the_timeline_folds_repeats_and_says_what_was_dropped():
     g = graphs.diamond()
     recording = graphs.recorded(g.graph, *[(g.y, {g.x: 1.0})] * 30_000, (g.z, {g.x: 1.0}))
     viewer = RunViewer(recording)
-    stretches = [(each["label"], each["count"]) for each in viewer._timeline["stretches"]]
-    assert stretches == [("y", 30_000), ("z", 1)]
+    chips = [(each["label"], each["count"]) for each in viewer._timeline["chips"]]
+    assert chips == [("y", 30_000), ("z", 1)]
     assert f"{recording.dropped:,} of the 30,001" in viewer._timeline["dropped"]
     with pytest.raises(ValueError, match="dropped"):
         viewer.run = 15_000
@@ -93,7 +93,7 @@ def test_a_traced_function_is_shown_like_a_run():
     double = minigraph.function(lambda x: x * 2.0)
     with record() as recording:
         double(minigraph.constant(3.0))
-    assert RunViewer(recording)._run["results"] == {2: ["6.0", "6.0"]}
+    assert RunViewer(recording)._run["end_labels"] == {2: (["6.0"], "result")}
 
 
 def test_a_wrong_argument_is_named():

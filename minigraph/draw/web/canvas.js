@@ -1,45 +1,67 @@
 // The window onto a drawing. Panning is the browser's own scrolling, so touch and wheels work.
-import { choose, h, watch } from "./dom.js";
+import { choose, h, targetOf, watch } from "./dom.js";
 
-const TALLEST = 720;
-const AROUND = 400; // Pixels of the window that JupyterLab and the rest of the viewer take.
+/** @import { Drawing } from "./drawing.js" */
+
+const READABLE = 10.1 / 13; // A title then has 10 pixels. fitting.py has this too.
+const LARGEST_OPENING = 1.15;
+const LARGEST_PRESENTED = 2.6;
 const SCROLLBAR = 12;
-const READABLE = 1; // A picture opens no smaller than this; the rest is a scroll away.
-const LARGEST_FIT = 1.15;
-const MARGIN = 24; // The blank border of a picture.
 const DRAG_PIXELS = 5;
+/** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class Canvas {
-  /** `activate(box, event)` is called for a click or Enter, `point(box)` for a hover or focus. */
+  /** @type {Drawing | null} */
+  drawing = null;
+  /** @type {Box | undefined} The box to keep in sight, also before the canvas is on the page. */
+  target = undefined;
+  /** @type {[number, number] | null} The point on the screen that the next zoom keeps still. */
+  anchor = null;
+  room = { width: 0, height: 0, isPresenting: false };
+  scale = 1;
+  needsCentring = false;
+  dragged = false;
+
+  /**
+   * @param {Model} model
+   * @param {object} actions
+   * @param {(box: Box | undefined, event: MouseEvent | KeyboardEvent) => void} actions.activate
+   *   for a click or Enter
+   * @param {(box: Box) => void} actions.point for a hover or focus
+   */
   constructor(model, { activate, point }) {
     this.model = model;
-    this.drawing = null;
-    this.scale = 1;
-    this.element = h("div.mg-canvas", { tabindex: 0, role: "group", "aria-label": "Graph" });
-    const on = (type, listener, options) => this.element.addEventListener(type, listener, options);
-    const withBox = (act) => (event) => {
-      const box = this.drawing?.boxAt(event.target);
-      if (box) act(box, event);
+    const element = h("div.mg-canvas", { tabindex: 0, role: "group", "aria-label": "Graph" });
+    this.element = element;
+    /** @param {Event} event */
+    const boxAt = (event) => this.drawing?.boxAt(targetOf(event));
+    /** @param {Event} event */
+    const pointAt = (event) => {
+      const box = boxAt(event);
+      if (box) point(box);
     };
-    on("click", (event) => this.dragged || activate(this.drawing?.boxAt(event.target), event));
-    on("pointermove", withBox((box, event) => event.buttons || point(box)));
-    on("focusin", withBox(point));
-    on("pointerdown", (event) => this.startDrag(event));
-    on("wheel", (event) => this.onWheel(event), { passive: false });
-    on("keydown", (event) => {
-      const box = this.drawing?.boxAt(event.target);
+    element.addEventListener("click", (event) => this.dragged || activate(boxAt(event), event));
+    element.addEventListener("pointermove", (event) => event.buttons || pointAt(event));
+    element.addEventListener("focusin", pointAt);
+    element.addEventListener("pointerdown", (event) => this.startDrag(event));
+    element.addEventListener("wheel", (event) => this.onWheel(event), { passive: false });
+    element.addEventListener("keydown", (event) => {
+      const box = boxAt(event);
       if (event.ctrlKey || event.metaKey || event.altKey) return;
-      if (ARROWS[event.key] && this.drawing) this.moveFocus(box, ARROWS[event.key]);
+      if (this.room.isPresenting && event.key !== "Enter" && event.key !== "f") return;
+      if (ARROWS[event.key]) this.moveFocus(box, ARROWS[event.key]);
       else if (box && ["Enter", " ", "f"].includes(event.key)) activate(box, event);
       else return;
       event.preventDefault();
     });
-    this.resizing = new ResizeObserver(() => requestAnimationFrame(() => this.rescale()));
-    this.resizing.observe(this.element);
     watch(model, ["zoom"], () => this.rescale());
   }
 
+  /**
+   * @param {Drawing | null} drawing
+   * @param {string | undefined} message to show if there is no drawing
+   */
   show(drawing, message) {
     const hadFocus = this.element.contains(document.activeElement);
     this.drawing = drawing;
@@ -48,56 +70,60 @@ export class Canvas {
     this.element.classList.remove("mg-cropped");
     if (hadFocus) this.element.focus({ preventScroll: true });
     if (!drawing) return;
-    this.size = ["width", "height"].map((side) => Number(drawing.svg.getAttribute(side)));
     for (const { element } of drawing.boxes) {
-      element.setAttribute("tabindex", -1);
+      element.setAttribute("tabindex", "-1");
       element.setAttribute("role", "button");
     }
     this.needsCentring = true;
-    this.target = drawing.boxes.reduce((highest, box) => (box.y < highest.y ? box : highest));
-    this.rescale();
+    const along = drawing.picture.direction === "LR" ? "x" : "y";
+    this.target = drawing.boxes.reduce((first, box) => (box[along] < first[along] ? box : first));
   }
 
-  scaleToFit(room) {
-    const [width, height] = this.size;
-    return Math.min(LARGEST_FIT, (this.element.offsetWidth - 16) / width, room / height);
-  }
-
+  /** The scale at which the whole drawing is in the room. */
   get fitScale() {
-    return this.scaleToFit(this.element.offsetHeight - 2);
+    const { drawing, room } = this;
+    if (!drawing) return 1;
+    const largest = room.isPresenting ? LARGEST_PRESENTED : LARGEST_OPENING;
+    return Math.min(largest, room.width / drawing.width, room.height / drawing.height);
   }
 
-  // Not from the canvas's own height, which gives way to a long description: nodes must hold still.
+  /** What somebody has unfolded may not fit. It stays readable, and the rest is a drag away. */
   get openingScale() {
-    return Math.max(READABLE, this.scaleToFit(Math.min(TALLEST, window.innerHeight - AROUND)));
+    return Math.max(READABLE, this.fitScale);
   }
 
   /** Apply the zoom trait, keeping the point at `anchor` (or in the middle) where it is. */
   rescale() {
-    const { element, drawing } = this;
-    if (!drawing || !element.offsetWidth) return;
-    const [width, height] = this.size;
+    const { element, drawing, room } = this;
+    if (!drawing || !element.offsetWidth || !room.width) return;
     const opening = this.openingScale;
     const scale = this.model.get("zoom") ?? opening;
-    const [frame, before] = [element, drawing.svg].map((e) => e.getBoundingClientRect());
+    const frame = element.getBoundingClientRect();
+    const before = drawing.svg.getBoundingClientRect();
     const [x, y] = this.anchor ?? [frame.left + frame.width / 2, frame.top + frame.height / 2];
-    const spare = width * opening > element.offsetWidth ? SCROLLBAR : 2;
-    element.style.height = `${Math.min(TALLEST, Math.ceil(height * opening)) + spare}px`;
-    drawing.svg.style.width = `${width * scale}px`;
-    drawing.svg.style.height = `${height * scale}px`;
-    const hidden = Math.max(width * scale - element.offsetWidth, height * scale - element.offsetHeight);
-    element.classList.toggle("mg-cropped", hidden > MARGIN);
+    const scrollbar = drawing.width * opening > room.width + 1 ? SCROLLBAR : 0;
+    const height = Math.min(room.height, Math.ceil(drawing.height * opening) + scrollbar);
+    element.style.height = room.isPresenting ? "" : `${height}px`;
+    drawing.svg.style.width = `${Math.floor(drawing.width * scale)}px`;
+    drawing.svg.style.height = `${Math.floor(drawing.height * scale)}px`;
+    element.classList.toggle("mg-cropped", scale > this.fitScale * 1.01 && this.overflows);
     if (this.needsCentring) {
-      element.scrollTo((element.scrollWidth - element.clientWidth) / 2, 0);
-      this.scrollTo(this.target);
+      if (this.target) this.scrollTo(this.target);
     } else if (scale !== this.scale) {
       const after = drawing.svg.getBoundingClientRect();
       const growth = scale / this.scale;
-      element.scrollBy(after.left + (x - before.left) * growth - x, after.top + (y - before.top) * growth - y);
+      const right = after.left + (x - before.left) * growth - x;
+      element.scrollBy(right, after.top + (y - before.top) * growth - y);
     }
     Object.assign(this, { scale, anchor: null, needsCentring: false });
   }
 
+  get overflows() {
+    const { scrollWidth, clientWidth, scrollHeight, clientHeight } = this.element;
+    return scrollWidth > clientWidth + 1 || scrollHeight > clientHeight + 1;
+  }
+
+  /** @param {number} factor */
   zoomBy(factor) {
     if (!this.drawing) return;
     const smallest = Math.min(0.2, this.fitScale);
@@ -105,43 +131,61 @@ export class Canvas {
   }
 
   fit() {
-    if (this.drawing) choose(this.model, { zoom: this.fitScale < this.openingScale ? this.fitScale : null });
+    choose(this.model, { zoom: this.fitScale < this.openingScale ? this.fitScale : null });
   }
 
-  /** Bring a box into the window, without scrolling the notebook. */
+  /**
+   * Bring a box into the window, without scrolling the notebook.
+   * @param {Box} box
+   */
   scrollTo(box) {
-    this.target = box; // Remembered for a canvas that is not on the page yet.
-    const [frame, place] = [this.element, box.element].map((e) => e.getBoundingClientRect());
-    const shift = (start, end, length) => {
-      if (place[start] >= frame[start] && place[end] <= frame[end] - 24) return 0;
-      return place[start] - frame[start] - Math.max(10, (frame[length] - place[length]) / 2);
+    this.target = box;
+    const frame = this.element.getBoundingClientRect();
+    const place = box.element.getBoundingClientRect();
+    /**
+     * @param {"left" | "top"} start
+     * @param {"width" | "height"} length
+     */
+    const shift = (start, length) => {
+      const offset = place[start] - frame[start];
+      if (offset >= 0 && offset + place[length] <= frame[length] - SCROLLBAR) return 0;
+      return offset - Math.max(10, (frame[length] - place[length]) / 2);
     };
-    this.element.scrollBy(shift("left", "right", "width"), shift("top", "bottom", "height"));
+    this.element.scrollBy(shift("left", "width"), shift("top", "height"));
   }
 
+  /** @param {Box} box */
   focus(box) {
     box.element.focus({ preventScroll: true });
     this.scrollTo(box);
   }
 
-  /** Go to the nearest box in a direction, preferring one that lies straight ahead. */
+  /**
+   * Go to the nearest box in a direction, preferring one that lies straight ahead.
+   * @param {Box | undefined} from
+   * @param {[number, number]} direction
+   */
   moveFocus(from, [dx, dy]) {
+    /** @param {Box} box */
     const centre = (box) => [box.x + box.width / 2, box.y + (box.open ? 0 : box.height / 2)];
+    /** @param {Box} box */
     const cost = (box) => {
-      if (!from) return box.y;
+      if (!from) return this.drawing?.picture.direction === "LR" ? box.x : box.y;
       const [x, y] = centre(box).map((value, axis) => value - centre(from)[axis]);
       const ahead = x * dx + y * dy;
       return ahead > 2 ? ahead + (dx ? 4 : 0.5) * Math.abs(x * dy + y * dx) : Infinity;
     };
-    const best = this.drawing.boxes.reduce((a, b) => (cost(b) < cost(a) ? b : a));
-    if (cost(best) < Infinity) this.focus(best);
+    const best = this.drawing?.boxes.reduce((a, b) => (cost(b) < cost(a) ? b : a));
+    if (best && cost(best) < Infinity) this.focus(best);
   }
 
+  /** @param {PointerEvent} down */
   startDrag(down) {
     this.dragged = false;
-    if (down.button !== 0 || down.pointerType !== "mouse" || !down.target.closest("svg")) return;
+    if (down.button !== 0 || down.pointerType !== "mouse" || !targetOf(down).closest("svg")) return;
     const { scrollLeft, scrollTop } = this.element;
     const ended = new AbortController();
+    /** @param {PointerEvent} move */
     const drag = (move) => {
       const [dx, dy] = [move.clientX - down.clientX, move.clientY - down.clientY];
       this.dragged ||= Math.hypot(dx, dy) > DRAG_PIXELS;
@@ -151,6 +195,7 @@ export class Canvas {
     window.addEventListener("pointerup", () => ended.abort(), { signal: ended.signal });
   }
 
+  /** @param {WheelEvent} event */
   onWheel(event) {
     if (!event.ctrlKey && !event.metaKey) return; // A pinch arrives with ctrlKey too.
     event.preventDefault();

@@ -1,6 +1,11 @@
-// One laid-out picture of a graph: which element shows which operation.
-// Operations are numbered in the order they were made; viewer_data.py describes the data.
+// One laid-out picture of a graph: which element shows which node.
+import { parseSvg } from "./dom.js";
 
+/**
+ * The names of the groups around a node, outermost first.
+ * @param {GraphData} graph
+ * @param {number} op
+ */
 export function groupsAround(graph, op) {
   const names = [];
   for (let at = graph.group_of[op]; at !== null; at = graph.groups[at].parent) {
@@ -10,70 +15,109 @@ export function groupsAround(graph, op) {
 }
 
 export class Drawing {
+  /** @type {Box[]} The box that shows each node. */
+  boxOf = [];
+  /** @type {Map<string, Box>} */
+  groups = new Map();
+  /** @type {Map<string, Element>} By the ids of two boxes. */
+  edges = new Map();
+  /** @type {Map<string, Set<Element>>} The elements that `single` gave each class to. */
+  holders = new Map();
+
+  /**
+   * @param {GraphData} graph
+   * @param {Picture} picture
+   */
   constructor(graph, picture) {
     this.graph = graph;
     this.picture = picture;
-    this.svg = new DOMParser().parseFromString(picture.svg, "image/svg+xml").documentElement;
+    this.svg = parseSvg(picture.svg ?? "");
+    this.width = Number(this.svg.getAttribute("width"));
+    this.height = Number(this.svg.getAttribute("height"));
     this.numbers = new Map(graph.names.map((name, op) => [name, op]));
-    this.boxes = [...this.svg.querySelectorAll("[data-box]")].map((element) => describeBox(element));
-    this.edges = new Map();
-    for (const edge of this.svg.querySelectorAll("[data-edge]")) {
-      for (const pair of edge.dataset.edge.split(" ")) this.edges.set(pair, edge);
+    this.boxes = [...this.svg.querySelectorAll("g")].map(describeBox);
+    for (const edge of this.svg.querySelectorAll("path")) {
+      for (const pair of edge.dataset.edge?.split(" ") ?? []) this.edges.set(pair, edge);
     }
-    this.groups = new Map(this.boxes.filter((box) => box.group).map((box) => [box.group, box]));
-    this.holders = new Map();
-    this.boxOf = [];
-    for (const box of this.boxes.filter((box) => !box.group)) {
-      box.op = this.numbers.get(box.element.dataset.op);
-      box.ops.push(box.op);
-      this.boxOf[box.op] = box;
+    const heads = new Map(graph.groups.map(({ name, head }) => [name, head ?? undefined]));
+    for (const box of this.boxes) {
+      if (box.group) {
+        this.groups.set(box.group, box);
+        box.head = box.open ? undefined : heads.get(box.group);
+      } else {
+        box.head = this.numbers.get(box.element.dataset.op ?? "") ?? 0;
+        box.ops.push(box.head);
+        this.boxOf[box.head] = box;
+      }
     }
-    graph.names.forEach((_, op) => {
+    for (const op of graph.names.keys()) {
       for (const name of groupsAround(graph, op)) {
         const box = this.groups.get(name);
         box?.ops.push(op);
         if (box && !box.open) this.boxOf[op] = box;
       }
-    });
+    }
+    /** Each link between two nodes that an edge stands for. */
+    this.links = graph.inputs.flatMap((sources, target) =>
+      sources.flatMap((source) => {
+        const edge = this.edgeBetween(source, target);
+        return edge ? [{ source, target, edge }] : [];
+      }),
+    );
   }
 
-  /** The box of an operation or a group, by name. */
-  find(name) {
-    return this.boxOf[this.numbers.get(name)] ?? this.groups.get(name);
-  }
-
+  /** @param {Element} target */
   boxAt(target) {
-    const element = target.closest?.("[data-box]");
-    return element && this.boxes.find((box) => box.element === element);
+    const element = target.closest("[data-box]");
+    return element ? this.boxes.find((box) => box.element === element) : undefined;
   }
 
-  /** The edge that stands for the link between two operations, unless it is folded away. */
+  /**
+   * The edge that stands for the link between two nodes, unless it is folded away.
+   * @param {number} source
+   * @param {number} target
+   */
   edgeBetween(source, target) {
     return this.edges.get(`${this.boxOf[source]?.id}-${this.boxOf[target]?.id}`);
   }
 
-  /** Give a class to these elements, and take it from all others. */
+  /**
+   * Give a class to these elements, and take it from all others.
+   * @param {string} className
+   * @param {(Element | undefined)[]} elements
+   */
   single(className, elements) {
-    const chosen = new Set(elements.filter(Boolean));
-    for (const old of this.holders.get(className) ?? []) old.classList.toggle(className, chosen.has(old));
+    const chosen = new Set(elements.filter((element) => element !== undefined));
+    for (const old of this.holders.get(className) ?? []) {
+      old.classList.toggle(className, chosen.has(old));
+    }
     for (const element of chosen) element.classList.toggle(className, true);
     this.holders.set(className, chosen);
   }
 }
 
+/**
+ * @param {SVGGElement} element
+ * @returns {Box}
+ */
 function describeBox(element) {
-  const [x, y] = element.getAttribute("transform").match(/-?\d+/g).map(Number);
+  const [x, y] = element.getAttribute("transform")?.match(/-?\d+/g)?.map(Number) ?? [0, 0];
   const outline = element.querySelector(".mg-shape, .mg-frame");
-  const [width, height] = ["width", "height"].map((side) => Number(outline.getAttribute(side)));
   const subtitle = element.querySelector(".mg-subtitle");
   return {
-    element, x, y, width, height, subtitle,
-    id: element.dataset.box,
+    element,
+    x,
+    y,
+    width: Number(outline?.getAttribute("width")),
+    height: Number(outline?.getAttribute("height")),
+    id: element.dataset.box ?? "",
     group: element.dataset.group,
+    head: undefined,
+    ops: [],
     open: element.classList.contains("mg-cluster"),
     isConstant: element.classList.contains("mg-const"),
-    plainSubtitle: subtitle?.textContent,
+    subtitle,
+    plainSubtitle: subtitle?.textContent ?? "",
     mark: element.querySelector(".mg-mark"),
-    ops: [],
   };
 }

@@ -4,7 +4,7 @@ const GONE = ["restarting", "autorestarting", "dead"];
 
 /**
  * ipywidgets has a class for this, but sets it neither on an anywidget nor after a shutdown.
- * @param {import("./types.js").Model} model
+ * @param {Model} model
  * @param {HTMLElement} element
  */
 export function watchKernel(model, element) {

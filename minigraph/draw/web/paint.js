@@ -1,94 +1,115 @@
-// Lay a run over a drawing. Only attributes and short texts change; nothing moves.
+// Lay a view over a drawing. Only attributes and short texts change; nothing moves.
 import { count, duration, setAttribute, setText, svg } from "./dom.js";
+import { firstState } from "./view.js";
+
+/** @import { Drawing } from "./drawing.js" */
 
 const ACTIVE = new Set(["failed", "executed", "planned"]);
-const COMPARE_MARKS = { first: "A", second: "B", both: "2×" };
+const GIVES_A_VALUE = new Set([...ACTIVE, "fed", "optimised"]);
 const LETTER_WIDTH = 6.7;
-const WIDEST_LABEL = 170;
+const LABEL_PADDING = 12;
+export const SIDE_MARKS = { first: "A", second: "B", both: "2×" };
 
-/** What to show, from the traits: a state for each operation, and what goes with it. */
-export function currentView(model) {
-  const looks = model.get("_looks");
-  const { names } = model.get("_graph");
-  const stateNames = Object.keys(looks);
-  const statesOf = (run) =>
-    names.map((_, op) => (run ? (stateNames[run.states[op]] ?? "unbuilt") : "idle"));
-  const [run, other] = [model.get("_run"), model.get("_other")];
-  const view = { looks, run, other, states: statesOf(run), step: null };
-  view.blank = !run || (run.is_plan && !run.fetched.length);
-  if (run && other) {
-    const second = statesOf(other);
-    view.sides = view.states.map((state, op) => sideOf(state === "executed", second[op] === "executed"));
-    view.eachRun = [view.states, second];
-    view.states = view.states.map((state, op) => firstState(looks, [state, second[op]]));
-  } else if (run?.steps[model.get("step")]) {
-    view.step = model.get("step");
-    const done = new Set(run.steps.slice(0, view.step + 1).map((step) => step.op));
-    view.states = view.states.map((state, op) => (ACTIVE.has(state) && !done.has(op) ? "planned" : state));
-  } else if (run && model.get("color_by") === "time" && Object.keys(run.op_seconds).length) {
-    view.seconds = run.op_seconds;
-  }
-  return view;
-}
-
-const sideOf = (first, second) => (first && second ? "both" : first ? "first" : second ? "second" : null);
-
-const firstState = (looks, states) =>
-  states.length === 1 ? states[0] : Object.keys(looks).find((state) => states.includes(state));
-
+/**
+ * @param {Drawing} drawing
+ * @param {View} view
+ */
 export function paint(drawing, view) {
   const fetched = new Set([view.run, view.other].flatMap((run) => run?.fetched ?? []));
-  const times = new Map(view.seconds && drawing.boxes.map((box) => [box, secondsIn(box, view)]));
-  const slowest = Math.max(...[...times].map(([box, seconds]) => (box.open ? 0 : seconds)));
+  const times = drawing.boxes.map((box) => secondsIn(box, view));
+  const slowest = Math.max(...times.filter((_, at) => !drawing.boxes[at].open));
   drawing.svg.classList.toggle("mg-blank", view.blank);
-  for (const box of drawing.boxes) {
+  for (const label of drawing.svg.querySelectorAll(".mg-value")) label.remove();
+  drawing.boxes.forEach((box, at) => {
     const { element } = box;
-    const state = firstState(view.looks, box.ops.map((op) => view.states[op]));
-    const side = view.sides && !box.open ? sideOfBox(box, view.sides) : null;
-    const seconds = times.get(box);
+    const [state, side, seconds] = [stateOf(box, view), sideOf(box, view), times[at]];
+    const share = `--mg-share: ${Math.round((100 * seconds) / slowest)}%`;
+    const words = view.blank ? "" : legendOf(state, view);
     setAttribute(element, "data-state", state);
     setAttribute(element, "data-compare", side);
     setAttribute(element, "data-fetched", !box.open && box.ops.some((op) => fetched.has(op)) && "");
     setAttribute(element, "data-timed", seconds > 0 && "");
-    setAttribute(element, "style", seconds > 0 && `--mg-share: ${Math.round((100 * seconds) / slowest)}%`);
-    setAttribute(element, "aria-label", `${box.group ?? element.dataset.op} ${view.blank ? "" : view.looks[state].legend}`);
-    setText(box.mark, COMPARE_MARKS[side] ?? view.looks[state].mark);
+    setAttribute(element, "style", seconds > 0 && share);
+    setAttribute(element, "aria-label", `${box.group ?? element.dataset.op} ${words}`);
+    setText(box.mark, side ? SIDE_MARKS[side] : view.looks[state].mark);
     setText(box.subtitle, seconds > 0 ? duration(seconds) : subtitleOf(box, view));
-  }
+    paintValue(box, view);
+  });
   paintEdges(drawing, view);
-  paintValues(drawing, view);
-  drawing.single("mg-current", [drawing.boxOf[view.run?.steps[view.step]?.op]?.element]);
+  const current = view.step === null ? undefined : view.run?.steps[view.step].op;
+  drawing.single("mg-current", current === undefined ? [] : [drawing.boxOf[current]?.element]);
 }
 
-const secondsIn = (box, view) => box.ops.reduce((sum, op) => sum + (view.seconds[op] ?? 0), 0);
-
-function sideOfBox(box, sides) {
-  const found = new Set(box.ops.map((op) => sides[op]));
-  // A group that each run used a different part of did nothing twice, so it takes no side.
-  if (found.has("both")) return "both";
-  return found.has("first") === found.has("second") ? null : found.has("first") ? "first" : "second";
+/**
+ * @param {string} state
+ * @param {View} view
+ */
+export function legendOf(state, view) {
+  const isOver = view.run && !view.run.is_plan && view.step === null;
+  return state === "planned" && isOver ? "needed, not observed" : view.looks[state].legend;
 }
 
-function subtitleOf(box, view) {
-  if (view.blank) return box.plainSubtitle;
+/**
+ * @param {Box} box
+ * @param {View} view
+ */
+export function subtitleOf(box, view) {
+  if (view.blank || !view.run) return box.plainSubtitle;
   if (!box.group) {
-    const note = !view.other && view.run.notes[box.op];
+    const note = view.notes[box.ops[0]];
     return note ? `${box.plainSubtitle} · ${note}` : box.plainSubtitle;
   }
-  const [wanted, verb] = view.run.is_plan ? ["planned", "will run"] : ["executed", "ran"];
-  const number = box.ops.filter((op) => view.states[op] === wanted).length;
-  return `${count(number)} of ${count(box.ops.length)} ${verb}`;
+  const [ran, planned] = ["executed", "planned"].map(
+    (state) => box.ops.filter((op) => view.states[op] === state).length,
+  );
+  const total = count(box.ops.length);
+  if (view.run.is_plan) return `${count(planned)} of ${total} will run`;
+  if (planned && view.step === null) return `${count(ran + planned)} of ${total} needed`;
+  return `${count(ran)} of ${total} ran`;
 }
 
+/**
+ * A folded optimizer has a node's name too, and takes that node's state.
+ * @param {Box} box
+ * @param {View} view
+ */
+function stateOf(box, view) {
+  if (box.head !== undefined && box.element.hasAttribute("data-op")) return view.states[box.head];
+  const states = box.ops.map((op) => view.states[op]);
+  return firstState(view.looks, states);
+}
+
+/**
+ * @param {Box} box
+ * @param {View} view
+ */
+const secondsIn = (box, { seconds }) =>
+  seconds ? box.ops.reduce((sum, op) => sum + (seconds[op] ?? 0), 0) : 0;
+
+/**
+ * @param {Box} box
+ * @param {View} view
+ * @returns {Side | null}
+ */
+function sideOf(box, { sides }) {
+  if (!sides || box.open) return null;
+  const found = new Set(box.ops.map((op) => sides[op]));
+  if (found.has("both")) return "both";
+  // A group that each run used a different part of did nothing twice, so it takes no side.
+  if (found.has("first") === found.has("second")) return null;
+  return found.has("first") ? "first" : "second";
+}
+
+/**
+ * @param {Drawing} drawing
+ * @param {View} view
+ */
 function paintEdges(drawing, view) {
   const used = new Set();
-  for (const states of view.eachRun ?? [view.states]) {
-    drawing.graph.inputs.forEach((sources, op) => {
-      if (!ACTIVE.has(states[op])) return;
-      for (const source of sources) {
-        if (ACTIVE.has(states[source]) || states[source] === "fed") used.add(drawing.edgeBetween(source, op));
-      }
-    });
+  for (const states of view.eachRun) {
+    for (const { source, target, edge } of drawing.links) {
+      if (ACTIVE.has(states[target]) && GIVES_A_VALUE.has(states[source])) used.add(edge);
+    }
   }
   for (const edge of drawing.edges.values()) {
     edge.classList.toggle("mg-active", used.has(edge));
@@ -96,45 +117,24 @@ function paintEdges(drawing, view) {
   }
 }
 
-/** A value sits where its edges leave the node that made it. */
-function paintValues(drawing, { run, other, step }) {
-  const labels = new Map();
-  const put = (op, texts, kind) => drawing.boxOf[op] && labels.set(drawing.boxOf[op], [texts, kind]);
-  if (run && !other) {
-    for (const [op, texts] of Object.entries(run.fed_values)) put(op, texts, "");
-    if (step === null) {
-      for (const [op, texts] of Object.entries(run.results)) put(op, texts, "mg-value-result");
-      if (run.failed !== null) put(run.failed, [run.error_type], "mg-value-error");
-    } else {
-      run.steps.slice(0, step + 1).forEach(({ op, value }, at) => {
-        const box = drawing.boxOf[op];
-        const isNews = at === step || !(box.isConstant || box.group);
-        if (value.length && isNews) put(op, value, at === step ? "mg-value-result" : "");
-      });
-    }
-  }
-  drawing.svg.querySelector(".mg-values")?.remove();
-  const labelled = [...labels.keys()];
-  const drawn = [...labels].map(([box, [texts, kind]]) => valueLabel(box, texts, kind, roomUnder(box, labelled)));
-  drawing.svg.append(svg("g", { class: "mg-values" }, drawn));
-}
-
-/** How wide a label can be without touching that of another box in the row. */
-function roomUnder(box, labelled) {
-  const middle = (each) => each.x + each.width / 2;
-  const neighbours = labelled.filter((other) => other !== box && Math.abs(other.y - box.y) < 20);
-  return Math.min(WIDEST_LABEL, ...neighbours.map((other) => Math.abs(middle(other) - middle(box)) - 12));
-}
-
-/** `texts` say the same thing ever more briefly; the first that fits is used. */
-function valueLabel(box, texts, kind, room) {
-  const text = texts.find((text) => text.length * LETTER_WIDTH <= room) ?? texts.at(-1);
-  const width = text.length * LETTER_WIDTH + 10;
-  const place = `translate(${box.x + box.width / 2} ${box.y + box.height + 6})`;
-  return svg(
-    "g",
-    { class: `mg-value ${kind}`, transform: place },
-    svg("rect", { x: -width / 2, width, height: 15, rx: 4 }),
-    svg("text", { y: 11.5 }, text),
+/**
+ * A value covers its box's last row, so that it is never in the way of an edge.
+ * @param {Box} box
+ * @param {View} view
+ */
+function paintValue(box, view) {
+  const label = box.head === undefined ? undefined : view.labels[box.head];
+  if (!label || (box.isConstant && label[1] !== "fed")) return;
+  const [texts, kind] = label;
+  const letters = Math.floor((box.width - LABEL_PADDING) / LETTER_WIDTH);
+  const text =
+    texts.find((each) => each.length <= letters) ?? `${texts.at(-1)?.slice(0, letters - 1)}…`;
+  box.element.append(
+    svg(
+      "g",
+      { class: `mg-value mg-value-${kind}`, transform: `translate(0 ${box.height - 17})` },
+      svg("rect", { x: 3, width: box.width - 6, height: 14, rx: 7 }),
+      svg("text", { x: box.width / 2, y: 11 }, text),
+    ),
   );
 }

@@ -1,84 +1,137 @@
 // The viewer for a recording, in a notebook or in a page of its own.
 import { button, choose, count, duration, h, plural, section, setChildren, watch } from "./dom.js";
-import { outcomeOf } from "./panels.js";
-import { makeTimeline, nearestRun, showRun } from "./timeline.js";
+import { outcomeOf } from "./outcome.js";
+import { holds, makeTimeline, nearestRun, neighbour, showRun } from "./timeline.js";
 import { Viewer } from "./viewer.js";
 
+const LISTED_PER_CHIP = 12; // Any other run can be typed in, once a comparison has begun.
+
+/** @param {Widget} widget */
 export function renderRuns({ model, el }) {
   const about = h("div.mg-outcome");
+  const dropped = h("div.mg-dropped.mg-quiet");
   watch(model, ["_run", "_other"], () => {
     const [run, other] = [model.get("_run"), model.get("_other")];
-    setChildren(about, other ? comparisonOf(run, other) : run && aboutRun(run, `Run ${count(run.index)}`));
+    if (run && other) {
+      setChildren(about, aboutRun(model, run, "A: run"), h("hr"), aboutRun(model, other, "B: run"));
+    } else {
+      setChildren(about, run && aboutRun(model, run, "Run"));
+    }
+  });
+  watch(model, ["_timeline"], () => {
+    dropped.textContent = model.get("_timeline").dropped;
+    dropped.hidden = !dropped.textContent;
   });
   const viewer = new Viewer(model, {
     tools: [runChooser(model), compareChooser(model)],
     above: makeTimeline(model),
-    side: about,
+    side: [about, dropped],
   });
   el.append(viewer.element);
   return () => viewer.close();
 }
 
-function aboutRun(run, heading) {
+/**
+ * @param {Model} model
+ * @param {RunData} run
+ * @param {string} heading
+ */
+function aboutRun(model, run, heading) {
   const plan = run.plan_reused ? "plan reused" : "new plan";
   const owner = run.session === null ? "tf.function" : `session ${count(run.session)}`;
+  const states = Object.keys(model.get("_looks"));
+  const [ran, optimised] = ["executed", "optimised"].map(
+    (state) => [...run.states].filter((digit) => states[Number(digit)] === state).length,
+  );
+  const counts = `${plural(ran, "node")} ran${optimised ? `, ${count(optimised)} optimised` : ""}`;
   return [
-    section(heading,
+    section(
+      `${heading} ${count(run.index)}`,
       h("div", {}, run.where),
-      h("div.mg-quiet", {}, `${duration(run.seconds)} · ${plan} · ${owner}`)),
+      h("div.mg-quiet", {}, `${duration(run.seconds)} · ${plan} · ${owner}`),
+      model.get("_other") && h("div", {}, counts),
+    ),
     outcomeOf(run, { withFeeds: true }),
   ];
 }
 
-function comparisonOf(run, other) {
-  return [aboutRun(run, `A: run ${count(run.index)}`), h("hr"), aboutRun(other, `B: run ${count(other.index)}`)];
+/**
+ * A field for the index of a run, which moves to the nearest that is kept.
+ * @param {Model} model
+ * @param {string} label
+ * @param {(run: number | undefined) => void} use
+ */
+function runField(model, label, use) {
+  const field = h("input.mg-run-number", { type: "number", min: 0, "aria-label": label });
+  field.addEventListener("change", () => {
+    const run = nearestRun(model.get("_timeline").kept, Number(field.value));
+    field.value = String(run);
+    use(run);
+  });
+  return field;
 }
 
+/** @param {Model} model */
 function runChooser(model) {
-  const kept = () => model.get("_timeline").kept;
-  const neighbour = (by) => nearestRun(kept(), model.get("run") + by, (run) => (run - model.get("run")) * by > 0);
-  const earlier = button("‹", "The run before", () => showRun(model, neighbour(-1)));
-  const later = button("›", "The run after", () => showRun(model, neighbour(1)));
-  const number = h("input.mg-run-number", {
-    type: "number",
-    min: 0,
-    "aria-label": "Run number",
-    onchange: () => {
-      number.value = nearestRun(kept(), Number(number.value));
-      showRun(model, Number(number.value));
-    },
-  });
+  const earlier = button("‹", "The run before", () => showRun(model, neighbour(model, -1)));
+  const later = button("›", "The run after", () => showRun(model, neighbour(model, 1)));
+  const field = runField(model, "Run number", (run) => showRun(model, run));
   const total = h("span.mg-total.mg-quiet");
   watch(model, ["_timeline", "run"], () => {
     const timeline = model.get("_timeline");
-    number.value = model.get("run") ?? "";
-    earlier.hidden = number.hidden = later.hidden = timeline.total < 2;
-    earlier.disabled = neighbour(-1) === undefined;
-    later.disabled = neighbour(1) === undefined;
+    field.value = String(model.get("run") ?? "");
+    for (const each of [earlier, field, later]) each.hidden = timeline.total < 2;
+    earlier.disabled = neighbour(model, -1) === undefined;
+    later.disabled = neighbour(model, 1) === undefined;
     total.textContent = plural(timeline.total, "run");
   });
-  return [earlier, number, later, total];
+  return [earlier, field, later, total];
 }
 
+/** @param {Model} model */
 function compareChooser(model) {
-  const select = h("select.mg-compare", {
-    "aria-label": "Compare with another run",
-    onchange: () => choose(model, { compare: select.value ? Number(select.value) : null }),
+  const select = h("select.mg-compare", { "aria-label": "Compare with another run" });
+  select.addEventListener("change", () => {
+    choose(model, { compare: select.value ? Number(select.value) : null });
   });
+  const field = runField(model, "Number of run B", (run) =>
+    choose(model, { compare: run ?? null }),
+  );
   watch(model, ["_timeline", "_run", "compare"], () => {
-    const [run, compare] = [model.get("_run"), model.get("compare")];
-    const choices = new Map(compare === null ? [] : [[compare, `run ${count(compare)}`]]);
-    for (const stretch of model.get("_timeline").stretches) {
-      if (stretch.graph !== run?.graph || stretch.first === run.index) continue;
-      choices.set(stretch.first, `run ${count(stretch.first)}: ${stretch.label}`);
-    }
-    setChildren(select,
-      h("option", { value: "" }, compare === null ? "Compare with…" : "Stop comparing"),
-      [...choices].map(([value, words]) => h("option", { value }, words)));
-    select.value = compare ?? "";
-    select.hidden = !choices.size;
+    const compare = model.get("compare");
+    const options = comparableRuns(model).map(({ run, label }) =>
+      h("option", { value: run }, `run ${count(run)}: ${label}`),
+    );
+    const none = h("option", { value: "" }, compare === null ? "Compare with…" : "Stop comparing");
+    setChildren(select, none, options);
+    select.value = String(compare ?? "");
+    select.hidden = !options.length;
+    field.value = select.value;
+    field.hidden = compare === null;
   });
-  return select;
+  return [select, field];
+}
+
+/**
+ * The kept runs of the same graph. Of a long chip: its ends, and the shown run's neighbours.
+ * @param {Model} model
+ */
+function comparableRuns(model) {
+  const [shown, { chips, kept }] = [model.get("_run"), model.get("_timeline")];
+  /** @param {number} run */
+  const isKept = (run) => kept.some(([first, last]) => first <= run && run <= last);
+  const near = [neighbour(model, -1), neighbour(model, 1), model.get("compare")];
+  return chips
+    .filter((chip) => chip.graph === shown?.graph)
+    .flatMap((chip) => {
+      const listed = Math.min(chip.count, LISTED_PER_CHIP);
+      const runs = Array.from({ length: listed }, (_, at) => chip.first + at);
+      runs.push(chip.first + chip.count - 1, ...near.filter((run) => typeof run === "number"));
+      return [...new Set(runs)]
+        .filter((run) => holds(chip, run) && isKept(run) && run !== shown?.index)
+        .sort((a, b) => a - b)
+        .map((run) => ({ run, label: chip.label }));
+    });
 }
 
 export default { render: renderRuns };

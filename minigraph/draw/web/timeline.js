@@ -1,75 +1,130 @@
 // All the runs of a recording: identical ones folded together, and the graph's size over time.
 import { choose, count, duration, h, plural, setChildren, svg, watch } from "./dom.js";
 
+/** @param {Model} model */
 export function makeTimeline(model) {
-  const stretches = h("div.mg-stretches", { role: "group", "aria-label": "Runs" });
+  const chips = h("div.mg-chips", { role: "group", "aria-label": "Runs" });
   const growth = h("div.mg-growth.mg-row");
-  const dropped = h("div.mg-dropped.mg-quiet");
-  const element = h("div.mg-timeline", {}, stretches, growth, dropped);
+  const element = h("div.mg-timeline", {}, chips, growth);
+  /** @returns {HTMLElement | null} */
+  const pressed = () => chips.querySelector('[aria-pressed="true"]');
   const reveal = () => {
-    const chip = stretches.querySelector('[aria-pressed="true"]');
-    const left = chip ? chip.offsetLeft - stretches.scrollLeft : 0;
-    if (left < 0 || left + chip?.offsetWidth > stretches.clientWidth) {
-      stretches.scrollLeft = chip.offsetLeft - stretches.clientWidth / 2;
+    const chip = pressed();
+    if (!chip) return;
+    const left = chip.offsetLeft - chips.scrollLeft;
+    if (left < 0 || left + chip.offsetWidth > chips.clientWidth) {
+      chips.scrollLeft = chip.offsetLeft - chips.clientWidth / 2;
     }
   };
-  new ResizeObserver(reveal).observe(stretches);
+  new ResizeObserver(reveal).observe(chips);
   watch(model, ["_timeline", "run", "compare"], () => {
     const timeline = model.get("_timeline");
-    const hadFocus = stretches.contains(document.activeElement);
+    const hadFocus = chips.contains(document.activeElement);
     element.hidden = timeline.total < 2;
-    setChildren(stretches, chipsFor(model, timeline));
-    if (hadFocus) stretches.querySelector('[aria-pressed="true"]')?.focus({ preventScroll: true });
+    setChildren(chips, chipsFor(model, timeline));
+    if (hadFocus) pressed()?.focus({ preventScroll: true });
     growth.hidden = new Set(timeline.sizes.map(([, size]) => size)).size < 2;
     setChildren(growth, !growth.hidden && growthChart(model, timeline));
-    dropped.textContent = timeline.dropped;
-    dropped.hidden = !timeline.dropped;
     reveal();
   });
   return element;
 }
 
+/**
+ * @param {Model} model
+ * @param {number | undefined} run
+ */
 export function showRun(model, run) {
-  choose(model, { run, step: null, playing: false });
+  if (run !== undefined) choose(model, { run, step: null, playing: false });
 }
 
-/** The kept run closest to `wanted`, if any is allowed. `kept` is [first, last] pairs. */
+/**
+ * The kept run closest to `wanted`, if any is allowed.
+ * @param {Timeline["kept"]} kept
+ * @param {number} wanted
+ * @param {(run: number) => boolean} allowed
+ * @returns {number | undefined}
+ */
 export function nearestRun(kept, wanted, allowed = () => true) {
-  const candidates = kept.map(([first, last]) => Math.max(first, Math.min(last, Math.round(wanted))));
-  return candidates.filter(allowed).sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
+  const nearest = kept.map(([first, last]) => Math.max(first, Math.min(last, Math.round(wanted))));
+  return nearest.filter(allowed).sort((a, b) => Math.abs(a - wanted) - Math.abs(b - wanted))[0];
 }
 
-const runsOf = ({ first, count: runs }) =>
-  runs === 1 ? `run ${count(first)}` : `runs ${count(first)}–${count(first + runs - 1)}`;
+/**
+ * The kept run before (-1) or after (1) the one shown.
+ * @param {Model} model
+ * @param {number} by
+ */
+export function neighbour(model, by) {
+  const shown = model.get("run") ?? 0;
+  return nearestRun(model.get("_timeline").kept, shown + by, (run) => (run - shown) * by > 0);
+}
 
+/**
+ * @param {Chip} chip
+ * @param {number | null | undefined} run
+ */
+export const holds = (chip, run) =>
+  typeof run === "number" && chip.first <= run && run < chip.first + chip.count;
+
+/**
+ * @param {Model} model
+ * @param {Timeline} timeline
+ */
 function chipsFor(model, timeline) {
   let next = 0;
-  return timeline.stretches.map((stretch) => {
-    const missing = stretch.first - next;
-    next = stretch.first + stretch.count;
-    const holds = (run) => run !== null && stretch.first <= run && run < stretch.first + stretch.count;
-    const chip = h(
-      "button",
-      {
-        type: "button",
-        title: `${stretch.where}\n${duration(stretch.seconds)}, in a graph of ${plural(stretch.size, "node")}\nShift-click to compare`,
-        "aria-pressed": String(holds(model.get("run"))),
-        onmousedown: (event) => event.shiftKey && event.preventDefault(),
-        onclick: (event) => (event.shiftKey ? choose(model, { compare: stretch.first }) : showRun(model, stretch.first)),
-      },
-      h("small", {}, runsOf(stretch), stretch.count > 1 && h("b", {}, ` ×${count(stretch.count)}`)),
-      h("code", {}, stretch.failed && "✕ ", stretch.label),
-    );
-    chip.classList.toggle("mg-compared", holds(model.get("compare")));
-    chip.classList.toggle("mg-failed", stretch.failed);
-    return [missing > 0 && h("span.mg-quiet", {}, `… ${plural(missing, "run")} …`), chip];
+  return timeline.chips.map((chip) => {
+    const missing = chip.first - next;
+    next = chip.first + chip.count;
+    const gap = missing > 0 && h("span.mg-quiet", {}, `… ${plural(missing, "run")} …`);
+    return [gap, chipButton(model, chip)];
   });
 }
 
+/**
+ * @param {Model} model
+ * @param {Chip} chip
+ */
+function chipButton(model, chip) {
+  const [first, last] = [count(chip.first), count(chip.first + chip.count - 1)];
+  const about = `${duration(chip.seconds)}, in a graph of ${plural(chip.size, "node")}`;
+  const element = h(
+    "button",
+    {
+      type: "button",
+      title: `${chip.where}\n${about}\nShift-click to compare`,
+      "aria-pressed": String(holds(chip, model.get("run"))),
+    },
+    h(
+      "small",
+      {},
+      chip.count > 1
+        ? [`runs ${first}–${last}`, h("b", {}, ` ×${count(chip.count)}`)]
+        : `run ${first}`,
+      chip.feeds && ` · feeds ${chip.feeds}`,
+    ),
+    h("code", {}, chip.failed && "✕ ", chip.label),
+  );
+  element.addEventListener("mousedown", (event) => event.shiftKey && event.preventDefault());
+  element.addEventListener("click", (event) => {
+    const others = [chip.first, neighbour(model, 1)];
+    const compare = others.find((run) => holds(chip, run) && run !== model.get("run")) ?? null;
+    if (event.shiftKey) choose(model, { compare });
+    else showRun(model, chip.first);
+  });
+  element.classList.toggle("mg-compared", holds(chip, model.get("compare")));
+  element.classList.toggle("mg-failed", chip.failed);
+  return element;
+}
+
+/**
+ * @param {Model} model
+ * @param {Timeline} timeline
+ */
 function growthChart(model, { sizes, total, kept }) {
   const largest = Math.max(...sizes.map(([, size]) => size));
   const outline = sizes.map(([run, size]) => `L${run} ${largest - size}h1`).join("");
-  const x = model.get("run") + 0.5;
+  const x = (model.get("run") ?? 0) + 0.5;
   const chart = svg(
     "svg",
     {
@@ -77,14 +132,14 @@ function growthChart(model, { sizes, total, kept }) {
       preserveAspectRatio: "none",
       role: "img",
       "aria-label": "The size of the graph at each run",
-      onclick: (event) => {
-        const { left, width } = chart.getBoundingClientRect();
-        showRun(model, nearestRun(kept, ((event.clientX - left) / width) * total - 0.5));
-      },
     },
     svg("path", { d: `M0 ${largest}${outline}V${largest}Z` }),
     svg("line", { x1: x, x2: x, y2: largest }),
   );
-  const words = h("b", {}, `${count(sizes[0][1])} → ${plural(sizes.at(-1)[1], "node")}`);
-  return [h("span.mg-quiet", {}, "Graph size"), words, chart];
+  chart.addEventListener("click", (event) => {
+    const { left, width } = chart.getBoundingClientRect();
+    showRun(model, nearestRun(kept, ((event.clientX - left) / width) * total - 0.5));
+  });
+  const words = `${count(sizes[0][1])} → ${plural(sizes[sizes.length - 1][1], "node")}`;
+  return [h("span.mg-quiet", {}, "Graph size"), h("b", {}, words), chart];
 }

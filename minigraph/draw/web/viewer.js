@@ -1,56 +1,79 @@
 // The viewer that the explorer, the run viewer and the offline page share.
 // All of its state is in the model's traits, so Python can read and set whatever the mouse can.
 import { Canvas } from "./canvas.js";
-import { button, choose, count, h, setChildren, watch } from "./dom.js";
+import { choose, h, setChildren, targetOf, watch } from "./dom.js";
 import { Drawing, groupsAround } from "./drawing.js";
+import { inspect } from "./inspector.js";
 import { watchKernel } from "./kernel.js";
-import { currentView, paint } from "./paint.js";
-import { Stepper, inspect, legendFor } from "./panels.js";
-import { saveDot, saveSvg } from "./saving.js";
+import { legendFor } from "./legend.js";
+import { paint } from "./paint.js";
+import { reportRoom, shareRoom } from "./room.js";
+import { Search } from "./search.js";
+import { Stepper } from "./stepper.js";
+import { makeTools, ZOOM_STEP } from "./tools.js";
+import { currentView } from "./view.js";
 
-const ZOOM_STEP = 1.25;
-const KEYS_HELP = `Arrows: move between nodes
-Enter: click the node
-+ − 0: zoom in, out, fit
-, . p: step back, forward, play
-/: search     Esc: let go`;
+/**
+ * @typedef {object} Parts What the viewer's owner adds to it.
+ * @property {Child} [tools] at the left of the toolbar
+ * @property {Child} [above] the picture
+ * @property {Child} [side]
+ * @property {Child} [below] the stepper
+ * @property {(name: string, event: MouseEvent | KeyboardEvent) => void} [clickOp]
+ * @property {(drawing: Drawing, view: View) => void} [afterPaint] to add marks of its own
+ */
 
 export class Viewer {
-  /** `tools`, `above` and `side` are the owner's elements; `clickOp(name, event)` its action. */
-  constructor(model, { tools, above, side, clickOp }) {
+  /** @type {Drawing | null} */
+  drawing = null;
+  /** @type {Picture | null} */
+  picture = null;
+  /** @type {(() => void) | null} Called once, when the picture that was asked for has come. */
+  afterRedraw = null;
+  closing = new AbortController();
+
+  /**
+   * @param {Model} model
+   * @param {Parts} parts
+   */
+  constructor(model, parts) {
     this.model = model;
+    this.parts = parts;
+    this.view = currentView(model);
+    this.element = h("div.mg-viewer", { "data-lm-suppress-shortcuts": "true" });
+    this.element.addEventListener("keydown", (event) => this.onKey(event));
     this.canvas = new Canvas(model, {
-      activate: (box, event) => {
-        this.point(box);
-        if (box?.group) this.toggleGroup(box);
-        else if (box) clickOp?.(box.element.dataset.op, event);
-      },
+      activate: (box, event) => this.activate(box, event),
       point: (box) => this.point(box),
     });
     this.stepper = new Stepper(model);
+    this.search = new Search(this);
     this.legend = h("div.mg-legend.mg-row");
     this.inspector = h("div.mg-inspector");
     const notice = h("div.mg-notice", { role: "status" });
-    this.element = h(
-      "div.mg-viewer",
-      // JupyterLab would otherwise take these keys, and a shift-click, for its own.
-      { "data-lm-suppress-shortcuts": "true", onkeydown: (event) => this.onKey(event) },
-      h("div.mg-toolbar.mg-row", {}, tools, h("span.mg-spacer"), this.makeSearch(), this.makeTools()),
-      above,
-      h("div.mg-body", {}, h("div.mg-stage", {}, this.canvas.element, this.legend), h("div.mg-side", {}, side)),
+    const tools = [this.search.found, this.search.field, makeTools(this)];
+    const toolbar = h("div.mg-toolbar.mg-row", {}, parts.tools, h("span.mg-spacer"), tools);
+    const stage = h("div.mg-stage", {}, this.canvas.element, this.legend);
+    this.top = h("div", {}, toolbar, parts.above);
+    setChildren(
+      this.element,
+      this.top,
+      h("div.mg-body", {}, stage, h("div.mg-side", {}, parts.side)),
       notice,
       this.stepper.element,
+      parts.below,
       this.inspector,
     );
     watchKernel(model, this.element);
-    watch(model, ["_picture", "_run", "_other", "step", "color_by"], () => this.update());
+    this.watchSize();
+    watch(model, ["_picture", "_graph", "_run", "_other", "step", "color_by"], () => this.update());
     watch(model, ["pointed", "_reason"], () => this.showPointed());
+    watch(model, ["search"], () => this.search.showMatches());
     watch(model, ["unfolded", "_picture"], () => {
       const [wanted, drawn] = [model.get("unfolded"), model.get("_picture").unfolded];
-      const isDrawn = !drawn || String([...wanted].sort()) === String([...drawn].sort());
-      this.canvas.element.setAttribute("aria-busy", !isDrawn);
+      const isDrawn = !drawn || String(wanted?.toSorted()) === String(drawn.toSorted());
+      this.canvas.element.setAttribute("aria-busy", String(!isDrawn));
     });
-    watch(model, ["search"], () => this.showMatches());
     watch(model, ["_notice"], () => {
       notice.textContent = model.get("_notice");
       notice.hidden = !notice.textContent;
@@ -59,153 +82,153 @@ export class Viewer {
 
   close() {
     this.stepper.stop();
-    this.canvas.resizing.disconnect();
+    this.closing.abort();
+  }
+
+  watchSize() {
+    const { signal } = this.closing;
+    let timer = 0;
+    const resize = () => {
+      requestAnimationFrame(() => shareRoom(this));
+      clearTimeout(timer);
+      timer = setTimeout(() => reportRoom(this.model, this.canvas.room), 100);
+    };
+    const observer = new ResizeObserver(resize);
+    observer.observe(this.top);
+    observer.observe(this.canvas.element);
+    window.addEventListener("resize", resize, { signal });
+    signal.addEventListener("abort", () => observer.disconnect());
   }
 
   update() {
-    const picture = this.model.get("_picture");
-    const isNew = picture !== this.picture;
+    const [graph, picture] = [this.model.get("_graph"), this.model.get("_picture")];
+    const isNew = picture !== this.picture || (this.drawing && graph !== this.drawing.graph);
     if (isNew) {
       this.picture = picture;
-      this.drawing = picture.svg ? new Drawing(this.model.get("_graph"), picture) : null;
+      this.drawing = picture.svg ? new Drawing(graph, picture) : null;
     }
     const { drawing, view: previous } = this;
     this.view = currentView(this.model);
-    if (drawing) paint(drawing, this.view);
-    if (isNew) this.canvas.show(drawing, picture.message);
+    if (drawing) {
+      paint(drawing, this.view);
+      this.parts.afterPaint?.(drawing, this.view);
+    }
     setChildren(this.legend, drawing && legendFor(this.view));
     this.showPointed();
-    this.showMatches();
-    this.updateTools();
-    this.scrollToNews(previous);
-    if (isNew && drawing) this.afterRedraw?.();
-    if (isNew) this.afterRedraw = null;
+    if (isNew) {
+      this.canvas.show(drawing, picture.message);
+      shareRoom(this);
+      this.search.showMatches();
+    }
+    this.scrollToNews(isNew ? null : previous.run);
+    if (isNew) {
+      this.afterRedraw?.();
+      this.afterRedraw = null;
+    }
   }
 
-  /** Keep in sight the step being taken, or where a newly shown run ended. */
-  scrollToNews(previous) {
+  /**
+   * Keep in sight the step being taken, or where a newly shown run ended.
+   * @param {RunData | null} previousRun
+   */
+  scrollToNews(previousRun) {
     const { run, step } = this.view;
-    const isNewRun = run && run !== previous?.run && !run.is_plan;
-    const op = step !== null ? run.steps[step].op : isNewRun ? (run.failed ?? run.fetched[0]) : null;
-    if (this.drawing?.boxOf[op]) this.canvas.scrollTo(this.drawing.boxOf[op]);
+    if (!run || run.is_plan) return;
+    if (step !== null) this.scrollToOp(run.steps[step].op);
+    else if (run !== previousRun) this.scrollToOp(run.failed ?? run.fetched[0]);
   }
 
-  // A group is pointed at as "name/", because an operation can have a group's name.
+  /** @param {number} op */
+  scrollToOp(op) {
+    const box = this.drawing?.boxOf[op];
+    if (box) this.canvas.scrollTo(box);
+  }
+
+  /**
+   * A folded optimizer is a node and a group at once: only its + unfolds it.
+   * @param {Box | undefined} box
+   * @param {MouseEvent | KeyboardEvent} event
+   */
+  activate(box, event) {
+    const name = box?.element.dataset.op;
+    const asksToFold = targetOf(event).matches(".mg-icon") || ("key" in event && event.key === " ");
+    if (name && this.parts.clickOp && !(box.group && asksToFold)) this.parts.clickOp(name, event);
+    else if (box?.group) this.toggleGroup(box, box.group);
+    this.point(box);
+  }
+
+  /**
+   * A group is pointed at as "name/", because a node can have a group's name.
+   * @param {Box | undefined} box
+   */
   point(box) {
-    const pointed = box ? (box.element.dataset.op ?? `${box.group}/`) : null;
+    const pointed = box ? (box.group ? `${box.group}/` : (box.element.dataset.op ?? null)) : null;
     if (pointed !== this.model.get("pointed")) choose(this.model, { pointed });
   }
 
   showPointed() {
     const { drawing, model } = this;
-    const [name, reason] = [model.get("pointed"), model.get("_reason")];
+    const name = model.get("pointed");
+    const reason = model.get("_reason")?.name === name ? model.get("_reason") : null;
     setChildren(this.inspector, inspect(drawing, this.view, name, reason));
-    const path = reason?.name === name && !this.view.blank ? reason.path : [];
+    if (!drawing) return;
+    const path = reason && !this.view.blank ? reason.path : [];
     // A path may run with the edges, to a fetch, or against them.
-    const edges = path.slice(1).map((op, at) => drawing?.edgeBetween(path[at], op) ?? drawing?.edgeBetween(op, path[at]));
-    drawing?.single("mg-on-path", [...edges, ...path.map((op) => drawing.boxOf[op]?.element)]);
+    const edges = path
+      .slice(1)
+      .map((op, at) => drawing.edgeBetween(path[at], op) ?? drawing.edgeBetween(op, path[at]));
+    drawing.single("mg-on-path", [...edges, ...path.map((op) => drawing.boxOf[op]?.element)]);
   }
 
-  toggleGroup(box) {
-    const inside = new Set(box.ops.flatMap((op) => {
-      const around = groupsAround(this.drawing.graph, op);
-      return around.slice(around.indexOf(box.group));
-    }));
-    const now = this.picture.unfolded;
-    const unfolded = box.open ? now.filter((name) => !inside.has(name)) : [...now, box.group];
+  /**
+   * @param {Box} box
+   * @param {string} name
+   */
+  toggleGroup(box, name) {
+    const graph = this.model.get("_graph");
+    const inside = new Set(
+      box.ops.flatMap((op) => {
+        const around = groupsAround(graph, op);
+        return around.slice(around.indexOf(name));
+      }),
+    );
+    const now = this.picture?.unfolded ?? [];
     this.afterRedraw = () => {
-      const again = this.drawing.groups.get(box.group);
+      const again = this.drawing?.groups.get(name);
       if (again) this.canvas.focus(again);
     };
+    const unfolded = box.open ? now.filter((each) => !inside.has(each)) : [...now, name];
     choose(this.model, { unfolded });
   }
 
-  makeSearch() {
-    this.found = h("span.mg-quiet.mg-found", { role: "status" });
-    this.search = h("input", {
-      type: "search",
-      placeholder: "Find a node",
-      "aria-label": "Find a node by name; Enter goes to the next match",
-      oninput: () => choose(this.model, { search: this.search.value }),
-      onkeydown: (event) => event.key === "Enter" && this.goToNextMatch(),
-    });
-    return [this.found, this.search];
-  }
-
-  showMatches() {
-    const text = this.model.get("search");
-    const wanted = text.trim().toLowerCase();
-    if (this.search.value !== text) this.search.value = text;
-    const names = wanted ? this.model.get("_graph").names.map((name) => name.toLowerCase()) : [];
-    this.matches = [...names.keys()].filter((op) => names[op].includes(wanted));
-    this.matches.sort((a, b) => (names[b] === wanted) - (names[a] === wanted));
-    this.found.textContent = wanted && `${count(this.matches.length)} found`;
-    this.drawing?.single("mg-match", this.matches.map((op) => this.drawing.boxOf[op].element));
-  }
-
-  goToNextMatch() {
-    const { drawing, matches } = this;
-    if (!drawing || !matches.length) return;
-    const at = matches.indexOf(drawing.numbers.get(this.model.get("pointed")));
-    const op = matches[(at + 1) % matches.length];
-    const show = () => this.drawing.boxOf[op] && this.canvas.scrollTo(this.drawing.boxOf[op]);
-    choose(this.model, { pointed: drawing.graph.names[op] });
-    if (!drawing.boxOf[op].group) return show();
-    this.afterRedraw = show;
-    choose(this.model, { unfolded: [...new Set([...this.picture.unfolded, ...groupsAround(drawing.graph, op)])] });
-  }
-
-  makeTools() {
-    const { model, canvas } = this;
-    const allGroups = () => model.get("_graph").groups.map((group) => group.name);
-    this.timeButton = button("Time", "Colour the nodes by their measured time", () =>
-      choose(model, { color_by: model.get("color_by") === "time" ? "state" : "time", step: null, playing: false }));
-    this.foldButtons = [
-      button("Unfold all", null, () => choose(model, { unfolded: allGroups() })),
-      button("Fold all", null, () => choose(model, { unfolded: [] })),
-    ];
-    this.saveButtons = [
-      button("Save as SVG", null, () => saveSvg(this.drawing, model.get("_picture_css"))),
-      button("Save as DOT", null, () => saveDot(this.drawing, this.view)),
-    ];
-    const closeMenu = () => menu.removeAttribute("open");
-    const menu = h("details.mg-menu", { onmouseleave: closeMenu },
-      h("summary", { title: "Folding, saving and keys" }, "More"),
-      h("div", { onclick: closeMenu }, this.foldButtons, this.saveButtons, h("p.mg-quiet", {}, KEYS_HELP)));
-    return [
-      this.timeButton,
-      button("−", "Zoom out (−)", () => canvas.zoomBy(1 / ZOOM_STEP)),
-      button("+", "Zoom in (+, or Ctrl and the wheel)", () => canvas.zoomBy(ZOOM_STEP)),
-      button("Fit", "Show the whole graph (0)", () => canvas.fit()),
-      menu,
-    ];
-  }
-
-  updateTools() {
-    const { run, other } = this.view;
-    this.timeButton.hidden = !run || Boolean(other) || !Object.keys(run.op_seconds).length;
-    this.timeButton.setAttribute("aria-pressed", this.model.get("color_by") === "time");
-    for (const each of this.foldButtons) each.hidden = !this.model.get("_graph").groups.length;
-    for (const each of this.saveButtons) each.disabled = !this.drawing;
-  }
-
+  /** @param {KeyboardEvent} event */
   onKey(event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    event.stopPropagation();
-    if (event.target.matches("input:not([type=range]), select")) return;
-    const action = {
+    event.stopPropagation(); // JupyterLab would otherwise take the key for its own.
+    if (targetOf(event).matches("input:not([type=range]), select")) return;
+    const back = () => this.stepper.move(-1);
+    const forward = () => this.stepper.move(1);
+    /** @type {Record<string, () => void>} */
+    const actions = {
       "+": () => this.canvas.zoomBy(ZOOM_STEP),
       "=": () => this.canvas.zoomBy(ZOOM_STEP),
       "-": () => this.canvas.zoomBy(1 / ZOOM_STEP),
       0: () => this.canvas.fit(),
-      ",": () => this.stepper.move(-1),
-      ".": () => this.stepper.move(1),
+      ",": back,
+      ".": forward,
       p: () => this.stepper.togglePlaying(),
-      "/": () => this.search.focus(),
+      "/": () => this.search.field.focus(),
       Escape: () => choose(this.model, { pointed: null, step: null, playing: false, search: "" }),
-    }[event.key];
-    if (!action) return;
+    };
+    if (this.canvas.room.isPresenting) {
+      // These are also what a presenter's remote control sends.
+      Object.assign(actions, { ArrowLeft: back, ArrowUp: back, PageUp: back });
+      Object.assign(actions, { ArrowRight: forward, ArrowDown: forward, PageDown: forward });
+      if (!targetOf(event).matches("button, summary")) actions[" "] = forward;
+      actions.Escape = () => document.exitFullscreen();
+    }
+    if (!actions[event.key]) return;
     event.preventDefault();
-    action();
+    actions[event.key]();
   }
 }

@@ -1,0 +1,54 @@
+// How much room the picture has. It depends on the window, and not on what the panels say at the
+// moment, so that the nodes hold still under the pointer.
+import { choose } from "./dom.js";
+
+/** @import { Canvas } from "./canvas.js" */
+
+const AROUND_THE_NOTEBOOK = 126; // JupyterLab's menu, tabs, toolbar and status bar
+const BELOW_THE_PICTURE = 126; // the legend, the stepper and the inspector, as viewer.css sets them
+const [LOWEST, TALLEST] = [240, 760];
+const [NARROWEST_SIDE, WIDEST_SIDE] = [196, 260];
+const SIDE_GOES_BELOW = 640; // viewer.css has this too
+const LAPTOP_HEIGHT = 768;
+const NOTICEABLE = 40;
+
+/**
+ * Size the canvas and the side panel.
+ * @param {{ element: HTMLElement, top: HTMLElement, canvas: Canvas }} viewer
+ */
+export function shareRoom({ element, top, canvas }) {
+  const total = element.clientWidth;
+  if (!total) return;
+  if (document.fullscreenElement === element) {
+    const { offsetWidth, offsetHeight } = canvas.element;
+    canvas.room = { width: offsetWidth - 2, height: offsetHeight - 2, isPresenting: true };
+    canvas.rescale();
+    return;
+  }
+  // A frame, as in Colab, grows with its contents, so its height says nothing.
+  const screen = window === window.top ? window.innerHeight : LAPTOP_HEIGHT;
+  const free = screen - AROUND_THE_NOTEBOOK - top.offsetHeight - BELOW_THE_PICTURE;
+  const height = Math.min(TALLEST, Math.max(LOWEST, free));
+  const width = total > SIDE_GOES_BELOW ? total - NARROWEST_SIDE - 1 : total;
+  canvas.room = { width, height, isPresenting: false };
+  const spare = width - (canvas.drawing?.width ?? 0) * canvas.openingScale;
+  const side = Math.min(WIDEST_SIDE, NARROWEST_SIDE + Math.max(0, Math.floor(spare)));
+  element.style.setProperty("--mg-side-width", `${side}px`);
+  element.style.setProperty("--mg-room-height", `${height}px`);
+  canvas.rescale();
+}
+
+/**
+ * Tell the kernel, which folds the picture to fit.
+ * A little more room is not worth a new picture, which could make a scrollbar come and go.
+ * @param {Model} model
+ * @param {Canvas["room"]} room
+ */
+export function reportRoom(model, { width, height, isPresenting }) {
+  const told = model.get("_room");
+  if (!told || !width || isPresenting) return;
+  const gains = [width - told[0], height - told[1]];
+  if (gains.some((gain) => gain < 0 || gain > NOTICEABLE)) {
+    choose(model, { _room: [width, height] });
+  }
+}

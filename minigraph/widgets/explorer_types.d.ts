@@ -1,0 +1,22 @@
+// What explorer.py sends to the browser.
+
+interface Feed {
+  name: string;
+  label: string;
+  chosen: boolean;
+  typed: boolean;
+  text: string;
+  problem: string;
+  hint: string;
+}
+
+interface Traits {
+  mode: "fetch" | "feed";
+  _choice: {
+    fetches: { name: string; label: string }[];
+    feeds: Feed[];
+    code: string;
+    has_variables: boolean;
+    cannot_run: string;
+  };
+}
