@@ -9,11 +9,12 @@ from minigraph.core.operation import Operation
 from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, bodies
 from minigraph.ops.convert import op_scope
+from minigraph.ops.derivative_notes import note_derivatives
 
 
 def backpropagate(
     ops: Sequence[Any],
-    seeds: Iterable[tuple[Tensor, Tensor]],
+    seeds: Sequence[tuple[Tensor, Tensor]],
     sources: Sequence[Tensor],
     stops: Sequence[Tensor] = (),
 ) -> list[Tensor | None]:
@@ -31,11 +32,14 @@ def backpropagate(
     """
     on_path = _depending_on(sources, ops)
     received: dict[int, list[Tensor]] = {}
+    passed: list[tuple[Tensor, Tensor]] = []  # only for the notes that pictures show
 
     def pass_on(pairs: Iterable[tuple[Tensor, Tensor | None]]) -> None:
         for tensor, grad in pairs:
-            if grad is not None and id(tensor) in on_path:
-                received.setdefault(id(tensor), []).append(grad)
+            if grad is not None:
+                passed.append((tensor, grad))
+                if id(tensor) in on_path:
+                    received.setdefault(id(tensor), []).append(grad)
 
     pass_on(seeds)
     for op in reversed(ops):
@@ -46,7 +50,9 @@ def backpropagate(
         ]
         if any(grad is not None for grad in grads):
             pass_on(zip(op.inputs, _through(op, grads), strict=False))
-    return [_total(received, source) for source in sources]
+    found = [_total(received, source) for source in sources]
+    note_derivatives(ops, seeds, sources, passed, received)
+    return found
 
 
 def _depending_on(sources: Sequence[Tensor], ops: Sequence[Any]) -> set[int]:
