@@ -51,11 +51,11 @@ def resolve(graph: Graph, fetch: object) -> Fetch:
     return element
 
 
-def resolve_feeds(graph: Graph, feed_dict: FeedDict) -> dict[Tensor, Any]:
+def resolve_feeds(graph: Graph, feed_dict: FeedDict) -> dict[Tensor, object]:
     """`feed_dict` with one tensor for each key."""
     if not hasattr(feed_dict, "items"):
         raise _not_a_dict_error(feed_dict)
-    feeds: dict[Tensor, Any] = {}
+    feeds: dict[Tensor, object] = {}
     for key, value in feed_dict.items():
         if isinstance(key, tuple) and not isinstance(value, Operand):
             feeds |= resolve_feeds(graph, _one_value_for_each(key, value))

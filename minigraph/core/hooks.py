@@ -36,7 +36,7 @@ class Hook(Block):
 
     def on_session_closed(self, session: "Session") -> None: ...
 
-    def on_trace(self, function: Any, graph: Any) -> None:
+    def on_trace(self, function: Any, graph: "Graph") -> None:
         """A `tf.function` has been traced into `graph`."""
 
     def on_run_start(self, call: "Call") -> None: ...

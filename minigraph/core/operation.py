@@ -32,7 +32,7 @@ class OpDef:
     # Its result is always a new array, never an input or a view of one.
     fresh: bool = False
     # new_state(**attrs) makes what a session keeps for the node. The kernel gets it first.
-    new_state: Callable[..., Any] | None = None
+    new_state: Callable[..., object] | None = None
 
 
 @dataclass(eq=False)

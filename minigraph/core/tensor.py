@@ -115,7 +115,7 @@ class Tensor(Operand):
         problem = f"len is not well defined for a symbolic Tensor ({self.name})."
         raise TypeError(explain(problem, self.op, "Use x.shape[0] or tf.shape(x)[0]."))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+    def __array__(self, dtype: np.dtype | None = None, copy: bool | None = None) -> np.ndarray:
         advice = "Use tf operations on it, or get its value with sess.run first."
         raise NotImplementedError(self._not_allowed("a NumPy array", advice))
 

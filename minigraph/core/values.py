@@ -14,7 +14,7 @@ from minigraph.core.tensor import Handle, Operand, Tensor
 class Cell:
     """Where the value of a variable lives. An update replaces the array and never edits it."""
 
-    def __init__(self, handle: Tensor, value: Any = None) -> None:
+    def __init__(self, handle: Tensor, value: np.ndarray | None = None) -> None:
         self.handle, self.value = handle, value
         self.lock = threading.Lock()
 

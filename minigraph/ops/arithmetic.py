@@ -237,6 +237,7 @@ def div(x: Value, y: Value, name: str | None = None) -> Tensor:
 
 
 def scalar_mul(scalar: Value, x: Value, name: str | None = None) -> Tensor:
+    """`scalar * x`."""
     if dims := as_dims(np.shape(scalar)):
         raise ValueError(f"`scalar` must be a scalar, but has the shape {dims}. Use tf.multiply.")
     return multiply(scalar, x, name)

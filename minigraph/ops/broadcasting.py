@@ -72,4 +72,5 @@ BROADCAST_TO = Definition(
 
 
 def broadcast_to(input: Value, shape: Integers, name: str | None = None) -> Tensor:
+    """`input` repeated as broadcasting would, to fill `shape`."""
     return BROADCAST_TO(input, static.sizes(shape), name=name)

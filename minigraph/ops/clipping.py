@@ -13,6 +13,7 @@ from minigraph.ops.static import Integers
 def clip_by_value(
     t: Value, clip_value_min: Value, clip_value_max: Value, name: str | None = None
 ) -> Tensor:
+    """`t` with each element kept between the two bounds."""
     with op_scope(name, "clip_by_value", [t, clip_value_min, clip_value_max]) as scope:
         return maximum(minimum(t, clip_value_max), clip_value_min, scope)
 
@@ -29,6 +30,7 @@ def clip_by_norm(
 
 
 def global_norm(t_list: Sequence[Value], name: str | None = None) -> Tensor:
+    """The length of all the tensors, taken as one vector."""
     with op_scope(name, "global_norm", t_list) as scope:
         return sqrt(add_n([reduce_sum(square(t)) for t in t_list if t is not None]), scope)
 

@@ -9,7 +9,7 @@ from minigraph.ops.effects import group
 from minigraph.ops.variables import GraphKeys, Variable
 
 
-def add_to_collection(name: str, value: Any) -> None:
+def add_to_collection(name: str, value: object) -> None:
     get_default_graph().add_to_collection(name, value)
 
 

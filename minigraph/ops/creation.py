@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,7 @@ from minigraph.ops.static import Integers
 def constant(
     value: Value,
     dtype: DTypeLike | None = None,
-    shape: Any = None,
+    shape: Integers | None = None,
     name: str | None = "Const",
     verify_shape: bool = False,
 ) -> Tensor:
@@ -109,6 +108,7 @@ FILL = Definition(
 
 
 def fill(dims: Integers, value: Value, name: str | None = None) -> Tensor:
+    """A tensor of the shape `dims`, with `value` everywhere."""
     return FILL(static.sizes(dims), value, name=name)
 
 
@@ -124,10 +124,12 @@ def _zero(dtype: DType) -> np.ndarray:
 
 
 def zeros(shape: Integers, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of zeros."""
     return _filled(shape, _zero(as_dtype(dtype)), name or "zeros")
 
 
 def ones(shape: Integers, dtype: DTypeLike = dtypes.float32, name: str | None = None) -> Tensor:
+    """A tensor of ones."""
     return _filled(shape, np.ones((), as_dtype(dtype).numpy), name or "ones")
 
 
@@ -152,12 +154,14 @@ ONES_LIKE = Definition(
 def zeros_like(
     tensor: Value, dtype: DTypeLike | None = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
+    """Zeros in the shape of `tensor`."""
     return _like(ZEROS_LIKE, zeros, tensor, dtype, name or "zeros_like", optimize)
 
 
 def ones_like(
     tensor: Value, dtype: DTypeLike | None = None, name: str | None = None, optimize: bool = True
 ) -> Tensor:
+    """Ones in the shape of `tensor`."""
     return _like(ONES_LIKE, ones, tensor, dtype, name or "ones_like", optimize)
 
 
@@ -183,8 +187,10 @@ def _one_hot_rule(indices: Tensor, depth: Tensor, on: Tensor, off: Tensor, axis:
     return on.dtype, (*indices.dims[:axis], static.known_size(depth), *indices.dims[axis:])
 
 
-def _one_hot(indices: np.ndarray, depth: Any, on: np.ndarray, off: np.ndarray, axis: int) -> Any:
-    return np.moveaxis(np.where(indices[..., None] == np.arange(depth), on, off), -1, axis)
+def _one_hot(
+    indices: np.ndarray, depth: np.ndarray, on: np.ndarray, off: np.ndarray, axis: int
+) -> np.ndarray:
+    return np.moveaxis(np.where(indices[..., None] == np.arange(depth.item()), on, off), -1, axis)
 
 
 ONE_HOT = Definition(

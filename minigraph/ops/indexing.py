@@ -30,13 +30,13 @@ def _in_range(indices: np.ndarray, size: int) -> np.ndarray:
     return indices
 
 
-def added_at(grad: np.ndarray, shape: Any, key: Any) -> np.ndarray:
+def added_at(grad: np.ndarray, shape: tuple[int, ...], key: Any) -> np.ndarray:
     total = np.zeros(shape, grad.dtype)
     np.add.at(total, key, grad)  # unlike `total[key] += grad`, this counts repeated indices
     return total
 
 
-def _along(x: np.ndarray, indices: np.ndarray, axis: int) -> tuple[Any, ...]:
+def _along(x: np.ndarray, indices: np.ndarray, axis: int) -> tuple[np.ndarray | slice, ...]:
     return (*[slice(None)] * range(x.ndim)[axis], _in_range(indices, x.shape[axis]))
 
 
@@ -76,6 +76,7 @@ def gather(
 
 
 def embedding_lookup(params: Value, ids: Value, name: str | None = None) -> Tensor:
+    """The rows of `params` at `ids`."""
     if isinstance(params, list) and len(params) == 1 and hasattr(params[0], "dtype"):
         params = params[0]
     return gather(params, ids, name=name or "embedding_lookup")
@@ -140,7 +141,7 @@ def _with_axes_merged(x: Tensor, start: int, stop: int) -> Tensor:
 def _segment_sum(data: np.ndarray, ids: np.ndarray, count: np.ndarray) -> np.ndarray:
     wanted = ids >= 0  # a negative id drops its row
     return added_at(
-        data[wanted], (count, *data.shape[ids.ndim :]), _in_range(ids[wanted], int(count))
+        data[wanted], (int(count), *data.shape[ids.ndim :]), _in_range(ids[wanted], int(count))
     )
 
 
@@ -217,7 +218,7 @@ def top_k(input: Value, k: Value = 1, sorted: bool = True, name: str | None = No
 def _unique(x: np.ndarray, dtype: DType) -> list[np.ndarray]:
     if x.ndim != 1:
         raise ValueError("unique expects a 1D vector")
-    seen: dict[Any, int] = {}
+    seen: dict[object, int] = {}
     indices = [seen.setdefault(item, len(seen)) for item in x.tolist()]
     return [np.array(list(seen), x.dtype), np.array(indices, dtype.numpy)]
 

@@ -25,9 +25,10 @@ def _concat_rule(*parts: Tensor, axis: int) -> Spec:
     known = [part.dims for part in parts if part.dims is not None]
     if not known:
         return parts[0].dtype, None
-    around: Any = functools.reduce(merge, [with_size(dims, axis, None) for dims in known])
-    sizes: Any = [part.dims and part.dims[axis] for part in parts]
-    return parts[0].dtype, with_size(around, axis, None if None in sizes else sum(sizes))
+    # The parts must agree in every size but that of `axis`, where their sizes add up.
+    dims = functools.reduce(merge, [with_size(each, axis, None) for each in known]) or ()
+    sizes = [size for each in known if (size := each[axis]) is not None]
+    return parts[0].dtype, with_size(dims, axis, sum(sizes) if len(sizes) == len(parts) else None)
 
 
 def _cut(x: np.ndarray, sizes: Sequence[int], axis: int) -> list[np.ndarray]:
@@ -50,7 +51,7 @@ SPLIT_LIKE: Definition = Definition(
 )
 
 
-def concat(values: Any, axis: Integers, name: str | None = "concat") -> Tensor:
+def concat(values: Value, axis: Integers, name: str | None = "concat") -> Tensor:
     """Join tensors along an axis that they have."""
     if isinstance(values, int):
         raise ValueError("tf.concat takes the tensors first and the axis second.")
@@ -77,7 +78,7 @@ PACK = Definition(
 )
 
 
-def stack(values: Any, axis: int = 0, name: str | None = "stack") -> Tensor:
+def stack(values: Value, axis: int = 0, name: str | None = "stack") -> Tensor:
     """Join tensors of one shape along a new axis."""
     if not isinstance(values, list | tuple) or not (axis or operands_in(values)):
         return convert_to_tensor(values, name=name)
@@ -119,7 +120,7 @@ def unstack(
     return UNPACK(value, name=name, num=num, axis=axis) if num else []
 
 
-def _split_sizes(total: int | None, parts: Any) -> list[Any]:
+def _split_sizes(total: int | None, parts: int | tuple[int, ...]) -> list[Any]:
     """The size of each part, given their number, or their sizes of which one may be -1."""
     if isinstance(parts, int):
         if parts < 1 or (total or 0) % parts:
@@ -131,7 +132,7 @@ def _split_sizes(total: int | None, parts: Any) -> list[Any]:
     return [rest if size == -1 else size for size in parts]
 
 
-def _split_rule(x: Tensor, parts: Any, axis: int) -> list[Spec]:
+def _split_rule(x: Tensor, parts: int | tuple[int, ...], axis: int) -> list[Spec]:
     if x.dims is None:
         return [(x.dtype, None) for _ in _split_sizes(None, parts)]
     sizes = _split_sizes(x.dims[axis_in(axis, len(x.dims))], parts)
@@ -196,4 +197,5 @@ TILE_GRAD: Definition = Definition(
 
 
 def tile(input: Value, multiples: Integers, name: str | None = None) -> Tensor:
+    """`input` repeated `multiples[axis]` times along each axis."""
     return TILE(input, static.sizes(multiples), name=name)

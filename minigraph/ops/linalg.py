@@ -1,6 +1,7 @@
 """Linear algebra. A tensor of higher rank counts as a batch of matrices in its last two axes."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -45,16 +46,15 @@ def _matmul_rule(a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool) -> 
 def _matmul_gradient(
     grad: Tensor, out: Tensor, a: Tensor, b: Tensor, transpose_a: bool, transpose_b: bool
 ) -> Gradients:
-    for_a = (
-        matmul(b, grad, transpose_b, True)
-        if transpose_a
-        else matmul(grad, b, False, not transpose_b)
-    )
-    for_b = (
-        matmul(grad, a, True, transpose_a)
-        if transpose_b
-        else matmul(a, grad, not transpose_a, False)
-    )
+    """For `a @ b`, `a` gets `grad @ b.T` and `b` gets `a.T @ grad`."""
+    if transpose_a:
+        for_a = matmul(b, grad, transpose_a=transpose_b, transpose_b=True)
+    else:
+        for_a = matmul(grad, b, transpose_b=not transpose_b)
+    if transpose_b:
+        for_b = matmul(grad, a, transpose_a=True, transpose_b=transpose_a)
+    else:
+        for_b = matmul(a, grad, transpose_a=not transpose_a)
     if out.dims is not None and len(out.dims) == 2:
         return for_a, for_b
     return sum_like(for_a, a), sum_like(for_b, b)
@@ -95,7 +95,7 @@ def tensordot(a: Value, b: Value, axes: Any, name: str | None = None) -> Tensor:
         return shaping.reshape(matmul(left, right, transpose_b=True), rows + columns, scope)
 
 
-def _as_matrix(x: Tensor, summed: Any) -> tuple[Tensor, list[Any]]:
+def _as_matrix(x: Tensor, summed: int | Sequence[int]) -> tuple[Tensor, list[int | Tensor]]:
     """`x` with the `summed` axes as its columns and the rest as its rows, and the rest's sizes."""
     if x.dims is None:
         raise ValueError("tensordot needs to know the rank of its inputs. Give them a shape.")
@@ -113,8 +113,8 @@ def _square(x: Tensor, *_: object) -> Spec:
     require_rank(x, 2)
     if x.dims is None:
         return x.dtype, None
-    side: Any = merge(x.dims[-1:], x.dims[-2:-1])
-    return x.dtype, x.dims[:-2] + side + side
+    side = (merge(x.dims[-1:], x.dims[-2:-1]) or (None,))[0]
+    return x.dtype, (*x.dims[:-2], side, side)
 
 
 def _without_last(count: int, x: Tensor) -> Spec:
@@ -122,15 +122,17 @@ def _without_last(count: int, x: Tensor) -> Spec:
     return dtype, dims and dims[:-count]
 
 
-def _swap_rule(x: Tensor) -> Spec:
+def _matrix_transpose_rule(x: Tensor) -> Spec:
     require_rank(x, 2)
     return x.dtype, x.dims and (*x.dims[:-2], x.dims[-1], x.dims[-2])
 
 
 def _diag_part_rule(x: Tensor) -> Spec:
     require_rank(x, 2)
-    last: Any = x.dims and x.dims[-2:]
-    return x.dtype, x.dims and (*x.dims[:-2], None if None in last else min(last))
+    if x.dims is None:
+        return x.dtype, None
+    *batch, rows, columns = x.dims
+    return x.dtype, (*batch, None if rows is None or columns is None else min(rows, columns))
 
 
 def _on_diagonal(values: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -145,12 +147,12 @@ def _diag_rule(x: Tensor) -> Spec:
     return x.dtype, x.dims and x.dims + x.dims[-1:]
 
 
-SWAP: Definition = Definition(
+MATRIX_TRANSPOSE: Definition = Definition(
     "MatrixTranspose",
     inputs=["a"],
     kernel=np.matrix_transpose,
-    rule=_swap_rule,
-    gradient=lambda grad, out, x: [SWAP(grad)],
+    rule=_matrix_transpose_rule,
+    gradient=lambda grad, out, x: [MATRIX_TRANSPOSE(grad)],
 )
 DIAG: Definition = Definition(
     "MatrixDiag",
@@ -183,10 +185,12 @@ LOWER: Definition = Definition(
 
 
 def matrix_transpose(a: Value, name: str | None = None) -> Tensor:
-    return SWAP(a, name=name)
+    """`a` with its last two axes swapped."""
+    return MATRIX_TRANSPOSE(a, name=name)
 
 
 def matrix_diag(diagonal: Value, name: str | None = None) -> Tensor:
+    """For each vector, the matrix that has it on its diagonal."""
     return DIAG(diagonal, name=name)
 
 
@@ -203,6 +207,7 @@ def eye(
     dtype: DTypeLike = dtypes.float32,
     name: str | None = None,
 ) -> Tensor:
+    """The identity matrix."""
     if operands_in(num_rows) and num_columns is None:
         return diag(creation.ones([num_rows], dtype), name=name or "eye")
     rows, columns = static.integers([num_rows, num_columns], "num_rows")
@@ -210,10 +215,12 @@ def eye(
 
 
 def matrix_diag_part(input: Value, name: str | None = None) -> Tensor:
+    """The diagonal of each matrix."""
     return DIAG_PART(input, name=name)
 
 
 def trace(x: Value, name: str | None = None) -> Tensor:
+    """The sum of the diagonal of each matrix."""
     return reductions.reduce_sum(DIAG_PART(x), -1, name=name or "Trace")
 
 
@@ -223,7 +230,7 @@ INVERSE: Definition = Definition(
     accepts=FLOATS,
     kernel=np.linalg.inv,
     rule=_square,
-    gradient=lambda grad, out, x: [-(SWAP(out) @ grad @ SWAP(out))],
+    gradient=lambda grad, out, x: [-(MATRIX_TRANSPOSE(out) @ grad @ MATRIX_TRANSPOSE(out))],
 )
 DETERMINANT = Definition(
     "MatrixDeterminant",
@@ -231,20 +238,22 @@ DETERMINANT = Definition(
     accepts=FLOATS,
     kernel=np.linalg.det,
     rule=lambda x: _without_last(2, x),
-    gradient=lambda grad, out, x: [(grad * out)[..., None, None] * SWAP(INVERSE(x))],
+    gradient=lambda grad, out, x: [(grad * out)[..., None, None] * MATRIX_TRANSPOSE(INVERSE(x))],
 )
 
 
 def matrix_inverse(input: Value, adjoint: bool = False, name: str | None = None) -> Tensor:
-    return INVERSE(SWAP(input) if adjoint else input, name=name)
+    """The inverse of each matrix."""
+    return INVERSE(MATRIX_TRANSPOSE(input) if adjoint else input, name=name)
 
 
 def matrix_determinant(input: Value, name: str | None = None) -> Tensor:
+    """The determinant of each matrix."""
     return DETERMINANT(input, name=name)
 
 
 def _solve_gradient(grad: Tensor, out: Tensor, matrix: Tensor, rhs: Tensor) -> Gradients:
-    for_rhs = SOLVE(SWAP(matrix), grad)
+    for_rhs = SOLVE(MATRIX_TRANSPOSE(matrix), grad)
     return -matmul(for_rhs, out, transpose_b=True), for_rhs
 
 
@@ -267,7 +276,7 @@ def matrix_solve(
     matrix: Value, rhs: Value, adjoint: bool = False, name: str | None = None
 ) -> Tensor:
     """The x for which `matrix @ x` is `rhs`."""
-    return SOLVE(SWAP(matrix) if adjoint else matrix, rhs, name=name)
+    return SOLVE(MATRIX_TRANSPOSE(matrix) if adjoint else matrix, rhs, name=name)
 
 
 def _lower_with_half_diagonal(x: Tensor) -> Tensor:
@@ -276,8 +285,12 @@ def _lower_with_half_diagonal(x: Tensor) -> Tensor:
 
 def _cholesky_gradient(grad: Tensor, lower: Tensor, x: Tensor) -> Gradients:
     inverse = INVERSE(lower)
-    result = SWAP(inverse) @ _lower_with_half_diagonal(SWAP(lower) @ grad) @ inverse
-    return [0.5 * (result + SWAP(result))]
+    result = (
+        MATRIX_TRANSPOSE(inverse)
+        @ _lower_with_half_diagonal(MATRIX_TRANSPOSE(lower) @ grad)
+        @ inverse
+    )
+    return [0.5 * (result + MATRIX_TRANSPOSE(result))]
 
 
 CHOLESKY = Definition(
@@ -299,9 +312,11 @@ def _eigh_gradient(grads: list[Tensor], outs: list[Tensor], x: Tensor) -> Gradie
     (for_values, for_vectors), (values, vectors) = joining.or_zeros(grads, outs), outs
     gaps = values[..., None, :] - values[..., None]
     turning = gaps / logic.select(logic.equal(gaps, 0), 1, gaps * gaps)  # 1 / gaps, or 0
-    middle = DIAG(for_values) + turning * (SWAP(vectors) @ for_vectors)
-    result = vectors @ middle @ SWAP(vectors)
-    return [_lower_with_half_diagonal(result + SWAP(result))]  # only the lower half is read
+    middle = DIAG(for_values) + turning * (MATRIX_TRANSPOSE(vectors) @ for_vectors)
+    result = vectors @ middle @ MATRIX_TRANSPOSE(vectors)
+    return [
+        _lower_with_half_diagonal(result + MATRIX_TRANSPOSE(result))
+    ]  # only the lower half is read
 
 
 EIGH = Definition(
@@ -343,4 +358,5 @@ CROSS = Definition(
 
 
 def cross(a: Value, b: Value, name: str | None = None) -> Tensor:
+    """The cross product of vectors of length 3."""
     return CROSS(a, b, name=name)

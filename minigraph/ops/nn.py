@@ -1,7 +1,5 @@
 """The pieces of neural networks: softmax, cross-entropies, dropout and normalisation."""
 
-from typing import Any
-
 import numpy as np
 
 from minigraph.core.shapes import merge
@@ -63,6 +61,7 @@ def softmax(
 def log_softmax(
     logits: Value, axis: int | None = None, name: str | None = None, dim: int | None = None
 ) -> Tensor:
+    """The logarithm of `softmax`, in a form that stays finite."""
     return LOG_SOFTMAX(logits, name=name, axis=_class_axis(axis, dim))
 
 
@@ -192,6 +191,7 @@ LEAKY_RELU = Definition(
 
 
 def leaky_relu(features: Value, alpha: float = 0.2, name: str | None = None) -> Tensor:
+    """`features` where it is positive, and `alpha` times that elsewhere."""
     return LEAKY_RELU(features, name=name, alpha=float(alpha))
 
 
@@ -222,10 +222,12 @@ def in_top_k(predictions: Value, targets: Value, k: Value, name: str | None = No
 
 
 def bias_add(value: Value, bias: Value, name: str | None = None) -> Tensor:
+    """`value + bias`."""
     return arithmetic.add(value, bias, name or "BiasAdd")
 
 
 def xw_plus_b(x: Value, weights: Value, biases: Value, name: str | None = None) -> Tensor:
+    """`x @ weights + biases`."""
     with op_scope(name, "xw_plus_b", [x, weights, biases]) as scope:
         return bias_add(linalg.matmul(x, weights), biases, scope)
 
@@ -267,8 +269,8 @@ def dropout_v1(
 
 def moments(
     x: Value,
-    axes: Any,
-    shift: Any = None,
+    axes: Integers | None,
+    shift: Value = None,
     name: str | None = None,
     keep_dims: bool | None = None,
     keepdims: bool | None = None,
@@ -290,6 +292,7 @@ def batch_normalization(
     variance_epsilon: Value,
     name: str | None = None,
 ) -> Tensor:
+    """`(x - mean) / sqrt(variance + variance_epsilon) * scale + offset`."""
     with op_scope(name, "batchnorm", [x, mean, variance]):
         centred = arithmetic.subtract(x, mean)
         variance = convert_to_tensor(variance, dtype_hint=centred.dtype)
@@ -305,6 +308,7 @@ def l2_normalize(
     name: str | None = None,
     dim: Integers | None = None,
 ) -> Tensor:
+    """`x` scaled to the length 1 along `axis`."""
     with op_scope(name, "l2_normalize", [x]) as scope:
         squares = reduce_sum(elementwise.square(x), dim if axis is None else axis, True)
         return arithmetic.multiply(

@@ -1,6 +1,6 @@
 """Adding a border to a tensor: of one value, or of its own elements in a mirror."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 
@@ -42,7 +42,9 @@ PAD = Definition(
 )
 
 
-def _mirrored(x: np.ndarray, widths: Widths, mode: Any) -> tuple[np.ndarray, ...]:
+def _mirrored(
+    x: np.ndarray, widths: Widths, mode: Literal["reflect", "symmetric"]
+) -> tuple[np.ndarray, ...]:
     """The index into `x` that gives it with its border."""
     _check_rank(x, widths)
     positions = []
@@ -72,7 +74,7 @@ MIRROR_PAD_GRAD: Definition = Definition(
 
 def pad(
     tensor: Value,
-    paddings: Any,
+    paddings: Value,
     mode: str = "CONSTANT",
     name: str | None = None,
     constant_values: Value = 0,

@@ -1,7 +1,6 @@
 """Evenly spaced numbers: `tf.range` and `tf.linspace`."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from minigraph.ops.literals import to_array
 from minigraph.ops.rules import Spec
 
 
-def _range_length(start: Any, limit: Any, delta: Any) -> int:
+def _range_length(start: np.ndarray, limit: np.ndarray, delta: np.ndarray) -> int:
     if delta == 0 or (start > limit if delta > 0 else start < limit):
         raise ValueError(f"A range from {start} in steps of {delta} never reaches {limit}")
     return math.ceil(abs((limit - start) / delta))

@@ -319,6 +319,7 @@ def cumsum(
     reverse: bool = False,
     name: str | None = None,
 ) -> Tensor:
+    """The running totals along `axis`. With `exclusive`, each leaves out its own element."""
     axis = static.integers(axis, "axis")
     return CUMSUM(x, name=name, axis=axis, exclusive=exclusive, reverse=reverse)
 
@@ -330,6 +331,7 @@ def count_nonzero(
     dtype: DTypeLike = dtypes.int64,
     name: str | None = None,
 ) -> Tensor:
+    """How many elements along `axis` are not zero."""
     with op_scope(name, "count_nonzero", [input]) as scope:
         flags = arithmetic.cast(input, dtypes.bool_)
         return reduce_sum(arithmetic.cast(flags, dtype), axis, keepdims, scope)
@@ -337,20 +339,21 @@ def count_nonzero(
 
 def norm(
     tensor: Value,
-    ord: Any = "euclidean",
+    ord: str | float = "euclidean",
     axis: Integers | None = None,
     keepdims: bool | None = None,
     name: str | None = None,
 ) -> Tensor:
     """The `ord`-norm of the vectors along `axis`, or of the matrices along a pair of axes."""
-    axis = static.integers(axis, "axis")
-    of_matrices = isinstance(axis, tuple) and len(axis) == 2
+    axes = _axes(axis, None) or ()
+    axis = None if axis is None else axes
+    of_matrices = len(axes) == 2
     with op_scope(name, "norm", [tensor]):
         x = convert_to_tensor(tensor)
         if ord in ("euclidean", "fro" if of_matrices else 2):
             return elementwise.sqrt(reduce_sum(x * x, axis, keepdims))
         if of_matrices:
-            return _matrix_norm(x, ord, axis, keepdims)
+            return _matrix_norm(x, ord, axes, keepdims)
         if isinstance(ord, str) or ord <= 0:
             raise ValueError(f"`ord` must be 'euclidean' or a positive number, not {ord!r}.")
         if ord in (1, np.inf):
@@ -358,7 +361,9 @@ def norm(
         return reduce_sum(abs(x) ** ord, axis, keepdims) ** (1 / ord)
 
 
-def _matrix_norm(x: Tensor, ord: Any, axes: Any, keepdims: bool | None) -> Tensor:
+def _matrix_norm(
+    x: Tensor, ord: str | float, axes: tuple[int, ...], keepdims: bool | None
+) -> Tensor:
     """The largest sum of a column for 1, and of a row for infinity."""
     if ord not in (1, np.inf):
         raise ValueError(f"For matrices, `ord` must be 'fro', 1 or np.inf, not {ord!r}.")

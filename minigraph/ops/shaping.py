@@ -49,10 +49,12 @@ def shape(input: Value, name: str | None = None, out_type: DTypeLike = dtypes.in
 
 
 def size(input: Value, name: str | None = None, out_type: DTypeLike = dtypes.int32) -> Tensor:
+    """The number of elements that `input` has in a run."""
     return _measure(SIZE, input, out_type, name)
 
 
 def rank(input: Value, name: str | None = None) -> Tensor:
+    """The number of axes that `input` has in a run."""
     return _measure(RANK, input, dtypes.int32, name)
 
 
@@ -116,6 +118,7 @@ EXPAND_DIMS = Definition(
 def expand_dims(
     input: Value, axis: Integers | None = None, name: str | None = None, dim: Integers | None = None
 ) -> Tensor:
+    """`input` with a new axis of size 1."""
     axis = static.integers(dim if axis is None else axis, "axis")
     if axis is None:
         raise ValueError("Must specify an axis argument to tf.expand_dims()")
@@ -149,6 +152,7 @@ def squeeze(
     name: str | None = None,
     squeeze_dims: Integers | None = None,
 ) -> Tensor:
+    """`input` without its axes of size 1, or without those in `axis`."""
     axis = static.integers(squeeze_dims if axis is None else axis, "axis")
     return SQUEEZE(input, name=name, axis=(axis,) if isinstance(axis, int) else axis or None)
 
@@ -196,6 +200,7 @@ REVERSE = Definition(
 
 
 def reverse(tensor: Value, axis: Integers, name: str | None = None) -> Tensor:
+    """`tensor` with its elements in reverse order along each of the axes in `axis`."""
     axes = static.integers(axis, "axis")
     if not isinstance(axes, tuple):
         raise ValueError(f"`axis` must be a list of axes, such as [{axes}].")

@@ -17,7 +17,7 @@ from minigraph.ops.static import Integers
 FROM_INPUT = "input"
 
 
-def _filled_in(key: Any, inputs: Iterator[Any]) -> Any:
+def _filled_in(key: Any, inputs: Iterator[np.ndarray]) -> Any:
     if isinstance(key, tuple):
         return tuple(_filled_in(part, inputs) for part in key)
     if isinstance(key, slice):
@@ -54,7 +54,7 @@ def _strided_slice_rule(x: Tensor, *_: Tensor, key: tuple[Any, ...]) -> Spec:
     return x.dtype, (*dims, *remaining)
 
 
-def _into_zeros(grad: np.ndarray, like: np.ndarray, key: Any) -> np.ndarray:
+def _into_zeros(grad: np.ndarray, like: np.ndarray, key: tuple[slice | int, ...]) -> np.ndarray:
     zeros = np.zeros(like.shape, grad.dtype)
     zeros[key] = grad
     return zeros
@@ -78,10 +78,12 @@ STRIDED_SLICE_GRAD: Definition = Definition(
 )
 
 
-def _marked(part: Any, inputs: list[Value]) -> Any:
+def _with_tensors_moved(part: Any, inputs: list[Value]) -> object:
     """One part of a key, with its tensors moved to `inputs`."""
     if isinstance(part, slice):
-        return slice(*(_marked(each, inputs) for each in (part.start, part.stop, part.step)))
+        return slice(
+            *(_with_tensors_moved(each, inputs) for each in (part.start, part.stop, part.step))
+        )
     if part is None or part is ...:
         return part
     if isinstance(part, Operand) and getattr(part, "dims", None) in ((), None):
@@ -96,12 +98,14 @@ def _marked(part: Any, inputs: list[Value]) -> Any:
         ) from None
 
 
-def getitem(tensor: Value, key: Any, name: str | None = None) -> Tensor:
+def getitem(tensor: Value, key: object, name: str | None = None) -> Tensor:
     """`tensor[key]`, as in NumPy, but without lists of indices."""
     if getattr(key, "dtype", None) == "bool":
         return indexing.boolean_mask(tensor, key)
     inputs: list[Value] = []
-    parts = tuple(_marked(part, inputs) for part in (key if isinstance(key, tuple) else (key,)))
+    parts = tuple(
+        _with_tensors_moved(part, inputs) for part in (key if isinstance(key, tuple) else (key,))
+    )
     return STRIDED_SLICE(tensor, *inputs, name=name, key=parts)
 
 

@@ -2,7 +2,7 @@
 
 import inspect
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,12 +13,16 @@ from minigraph.core.dtypes import DTypeLike, as_dtype
 from minigraph.core.errors import explain
 from minigraph.core.graph import get_default_graph
 from minigraph.core.shapes import ShapeLike, TensorShape
+from minigraph.core.tensor import Tensor
 from minigraph.ops import initializers
-from minigraph.ops.convert import init_scope, op_scope
+from minigraph.ops.convert import Value, init_scope, op_scope
+from minigraph.ops.initializers import Initializer
 from minigraph.ops.variables import GraphKeys, Variable
 from minigraph.support.blocks import block, changed
 
 AUTO_REUSE = "AUTO_REUSE"
+# Gives a penalty on a variable, to add to the loss.
+Regularizer = Callable[[Variable], Tensor | None]
 
 
 @dataclass
@@ -26,9 +30,9 @@ class VariableScope:
     """The name prefix and the defaults that `get_variable` uses."""
 
     name: str = ""
-    reuse: Any = False
-    initializer: Any = None
-    regularizer: Any = None
+    reuse: bool | str = False
+    initializer: Initializer | Value = None
+    regularizer: Regularizer | None = None
     dtype: DTypeLike | None = None
 
     def reuse_variables(self) -> None:
@@ -64,11 +68,11 @@ def _inside(scope: VariableScope, name: str) -> str:
 def variable_scope(
     name_or_scope: str | VariableScope | None,
     default_name: str | None = None,
-    values: Any = None,
-    initializer: Any = None,
-    regularizer: Any = None,
+    values: Sequence[Value] | None = None,
+    initializer: Initializer | Value = None,
+    regularizer: Regularizer | None = None,
     *,
-    reuse: Any = None,
+    reuse: bool | str | None = None,
     dtype: DTypeLike | None = None,
     auxiliary_name_scope: bool = True,
 ) -> Iterator[VariableScope]:
@@ -80,7 +84,12 @@ def variable_scope(
     else:
         name = _unused_name(store, default_name) if name_or_scope is None else name_or_scope
         scope = replace(outer, name=_inside(outer, name))
-    given = {"reuse": reuse, "initializer": initializer, "regularizer": regularizer, "dtype": dtype}
+    given: dict[str, Any] = {
+        "reuse": reuse,
+        "initializer": initializer,
+        "regularizer": regularizer,
+        "dtype": dtype,
+    }
     scope = replace(scope, **{key: value for key, value in given.items() if value})
     store.opened.add(scope.name)
     if isinstance(name_or_scope, VariableScope):
@@ -106,8 +115,8 @@ def get_variable(
     name: str,
     shape: ShapeLike = None,
     dtype: DTypeLike | None = None,
-    initializer: Any = None,
-    regularizer: Any = None,
+    initializer: Initializer | Value = None,
+    regularizer: Regularizer | None = None,
     trainable: bool | None = None,
     collections: Sequence[str] | None = None,
     *,
@@ -156,7 +165,9 @@ def _reused(
     return variable
 
 
-def _initial_value(name: str, shape: ShapeLike, dtype: DTypeLike | None, initializer: Any) -> Any:
+def _initial_value(
+    name: str, shape: ShapeLike, dtype: DTypeLike | None, initializer: Value
+) -> Value:
     if initializer is not None and not callable(initializer):
         if shape is not None:
             raise ValueError("If initializer is a constant, do not specify shape.")

@@ -8,7 +8,7 @@ changes its state through `changed`, `pushed` and `@block`, which are all built 
 import functools
 import weakref
 from collections.abc import Callable, Generator, Iterator
-from typing import Any, Generic, ParamSpec, TypeVar, cast
+from typing import Generic, ParamSpec, TypeVar, cast
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -131,7 +131,7 @@ class GeneratorBlock(Block, Generic[T]):
         super().__enter__()
         return next(self._generator)
 
-    def __exit__(self, kind: type[BaseException] | None, *_: Any) -> None:
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
         if kind is None:
             next(self._generator, None)
         else:

@@ -1,13 +1,12 @@
 """TensorFlow's session settings. They reach the session factory; the built-in one needs none."""
 
 from types import SimpleNamespace
-from typing import Any
 
 
 class _Settings(SimpleNamespace):
     FIELDS = ""
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **settings: object) -> None:
         if unknown := settings.keys() - self.FIELDS.split():
             name = type(self).__name__
             raise ValueError(f'{name} has no "{min(unknown)}" field. Check its spelling.')
@@ -29,5 +28,5 @@ class ConfigProto(_Settings):
         share_cluster_devices_in_session use_per_session_threads"""
     allow_soft_placement = log_device_placement = False
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **settings: object) -> None:
         super().__init__(**{"gpu_options": GPUOptions()} | settings)

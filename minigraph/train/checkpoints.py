@@ -39,7 +39,7 @@ def checkpoint_exists(checkpoint_prefix: Prefix) -> bool:
     return file_of(checkpoint_prefix).is_file()
 
 
-def write(prefix: str, values: dict[str, Any]) -> None:
+def write(prefix: str, values: dict[str, np.ndarray | bytes]) -> None:
     arrays: dict[str, Any] = {"version": np.array(FORMAT_VERSION)}
     for name, value in values.items():
         if isinstance(value, bytes) or value.dtype == object:

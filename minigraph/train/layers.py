@@ -1,7 +1,6 @@
 """The version 1 shorthands for a layer and for a loss: `tf.layers` and `tf.losses`."""
 
 from collections.abc import Callable
-from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.tensor import Operand, Tensor
@@ -18,9 +17,10 @@ from minigraph.ops import (
 )
 from minigraph.ops.collections import add_to_collection, get_collection
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
+from minigraph.ops.initializers import Initializer
 from minigraph.ops.reductions import reduce_sum
 from minigraph.ops.static import Integers
-from minigraph.ops.variable_scope import get_variable, variable_scope
+from minigraph.ops.variable_scope import Regularizer, get_variable, variable_scope
 from minigraph.ops.variables import GraphKeys
 
 
@@ -29,14 +29,14 @@ def dense(
     units: int,
     activation: Callable[[Tensor], Tensor] | None = None,
     use_bias: bool = True,
-    kernel_initializer: Any = None,
-    bias_initializer: Any = initializers.zeros_initializer,
-    kernel_regularizer: Any = None,
-    bias_regularizer: Any = None,
+    kernel_initializer: Initializer | Value = None,
+    bias_initializer: Initializer | Value = initializers.zeros_initializer,
+    kernel_regularizer: Regularizer | None = None,
+    bias_regularizer: Regularizer | None = None,
     *,
     trainable: bool = True,
     name: str | None = None,
-    reuse: Any = None,
+    reuse: bool | str | None = None,
 ) -> Tensor:
     """`activation(inputs @ kernel + bias)`, with new variables for the kernel and the bias."""
     x = convert_to_tensor(inputs)

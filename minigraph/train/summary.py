@@ -5,7 +5,8 @@ import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from types import SimpleNamespace
+from typing import Self
 
 import numpy as np
 
@@ -121,16 +122,16 @@ class FileWriter:
     def __init__(
         self,
         logdir: str | os.PathLike[str],
-        graph: Any = None,
+        graph: Graph | None = None,
         max_queue: int = 10,
         flush_secs: int = 120,
-        graph_def: Any = None,
+        graph_def: SimpleNamespace | None = None,
     ) -> None:
         self._folder = Path(logdir)
         self._folder.mkdir(parents=True, exist_ok=True)
         self._table: Path | None = None
-        if graph or graph_def:
-            self.add_graph(graph or graph_def)
+        if given := graph or graph_def:
+            self.add_graph(given)
 
     def get_logdir(self) -> str:
         return str(self._folder)
@@ -145,15 +146,15 @@ class FileWriter:
                 count += 1
                 path = self._folder / f"{stem}-{count}{suffix}"
 
-    def add_graph(self, graph: Any, global_step: int | None = None) -> None:
-        picture = Graph.draw_svg(getattr(graph, "graph", graph))  # a graph_def refers to its graph
+    def add_graph(self, graph: Graph | SimpleNamespace, global_step: int | None = None) -> None:
+        picture = Graph.draw_svg(graph if isinstance(graph, Graph) else graph.graph)
         self._new_file("graph", ".svg").write_text(picture, encoding="utf-8")
 
     def add_summary(self, summary: bytes, global_step: int | None = None) -> None:
         if not isinstance(summary, bytes):
             raise TypeError(f"add_summary takes the result of running a summary, not {summary!r}.")
         step = "" if global_step is None else int(global_step)
-        rows: list[Any] = [
+        rows: list[Sequence[object]] = [
             [step, _as_text(tag), *rest, FORMAT_VERSION]
             for tag, *rest in map(json.loads, summary.splitlines())
         ]
