@@ -6,7 +6,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import NoReturn
 
-DIFFERENCES = "For what is supported, see minigraph's docs/differences.md"
+DIFFERENCES = (
+    "For what is supported, see minigraph's docs/differences.md. To watch the real TensorFlow "
+    "instead, run `minigraph run --engine tensorflow SCRIPT`."
+)
 # For version 1's names that version 2 has replaced, and not just moved.
 _IN_VERSION_2 = {
     "assign": "variable.assign(value)",
@@ -28,7 +31,7 @@ _IN_VERSION_2 = {
 
 
 @functools.cache
-def _tensorflow_names() -> dict[str, list[str]]:
+def tensorflow_names() -> dict[str, list[str]]:
     """Each line of the file is "namespace: name name ...", with "tf" for the top level."""
     lines = (
         (Path(__file__).parent / "compat" / "tensorflow_names.txt").read_text("utf-8").splitlines()
@@ -45,7 +48,7 @@ def missing(path: str, name: str, is_v1: bool = True) -> AttributeError:
     if not is_v1 and name in _members("v1", path):
         # With name="", Python does not add its own guess at a typo.
         return AttributeError(f"{problem}: {_version_2_advice(path, name)}", name="")
-    if name in _tensorflow_names().get(full_name.rpartition(".")[0], ()):
+    if name in tensorflow_names().get(full_name.rpartition(".")[0], ()):
         return AttributeError(
             f"{problem}: {full_name} is or was in TensorFlow, but not in minigraph. {DIFFERENCES}",
             name="",

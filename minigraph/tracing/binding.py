@@ -1,7 +1,7 @@
 """Check the arguments of a call against the types that a trace was made for."""
 
 import inspect
-from typing import Any
+from typing import Any, cast
 
 from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.tensor import Tensor
@@ -30,14 +30,14 @@ def bind_to_trace(
     """The leaves of a call to a concrete function. Python values may be repeated or left out."""
     types = nest.flatten(traced.arguments)
     try:
-        return cast_leaves(_leaves_by_name(traced, args, kwargs), types, InvalidArgumentError)
+        return _cast_for_trace(_leaves_by_name(traced, args, kwargs), types)
     except TypeError:
         # As in TensorFlow, the inputs alone may also be passed in a row.
         if kwargs or len(args) != sum(isinstance(kind, INPUT_TYPES) for kind in types):
             raise
     remaining = iter(args)
     leaves = [next(remaining) if isinstance(kind, INPUT_TYPES) else kind for kind in types]
-    return cast_leaves(leaves, types, InvalidArgumentError)
+    return _cast_for_trace(leaves, types)
 
 
 def _leaves_by_name(
@@ -65,9 +65,17 @@ def leaves_like(types: Any, value: Any) -> list[Any]:
         raise TypeError(f"{FAILED}. {error}") from None
 
 
-def cast_leaves(
-    leaves: list[Any], types: list[TraceType], dtype_error: type[Exception] = TypeError
-) -> list[Any]:
+def _cast_for_trace(leaves: list[Any], types: list[TraceType]) -> list[Any]:
+    """In TensorFlow, a concrete function reports a wrong dtype as an operation does."""
+    for leaf, wanted in zip(leaves, types, strict=True):
+        is_tensor = isinstance(leaf, EagerTensor) and isinstance(wanted, TensorType)
+        if is_tensor and leaf.dtype is not cast(TensorType, wanted).dtype:
+            problem = f"{FAILED}: can not cast a tensor of {leaf.dtype.name} to {wanted!r}."
+            raise InvalidArgumentError(None, None, problem)
+    return cast_leaves(leaves, types)
+
+
+def cast_leaves(leaves: list[Any], types: list[TraceType]) -> list[Any]:
     """`leaves`, with tensors where `types` want them. Raises if one does not fit its type."""
     leaves = [
         _as_tensor(leaf, wanted) if isinstance(wanted, TensorType) else leaf
@@ -79,9 +87,6 @@ def cast_leaves(
         problem = f"{FAILED}: can not cast {found!r} to {wanted!r}."
         if isinstance(wanted, Literal):
             problem += " That value is built into the graph. To vary it, trace with a tensor."
-        both_tensors = isinstance(found, TensorType) and isinstance(wanted, TensorType)
-        if both_tensors and dtype_error is InvalidArgumentError and leaf.dtype is not wanted.dtype:
-            raise InvalidArgumentError(None, None, problem)
         raise TypeError(problem)
     return leaves
 

@@ -1,13 +1,22 @@
 """The graph that a traced function builds."""
 
+import inspect
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, cast
 
+from minigraph.core.context import defaults
 from minigraph.core.errors import explain
 from minigraph.core.graph import Graph
 from minigraph.core.operation import OpDef, Operation
+from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Handle, Tensor
 from minigraph.ops.creation import PLACEHOLDER
 from minigraph.support.locations import Location
+
+# For a loop variable's name and the number of one of its tensors, the shape on every pass.
+LoopShapes = dict[tuple[str, int], Dims]
 
 
 class FuncGraph(Graph):
@@ -15,22 +24,79 @@ class FuncGraph(Graph):
 
     is_function = True
 
-    def __init__(self, name: str) -> None:
+    def __init__(
+        self,
+        name: str,
+        autograph: Callable[[Any], Any] | None = None,
+        loop_shapes: list[LoopShapes] | None = None,
+    ) -> None:
         super().__init__()
         self.name = name
         self.captures: dict[int, tuple[Any, Tensor]] = {}
         self.variables_made: list[Location] = []
-        self.advice_on_if = (
-            "AutoGraph is off here. Write `tf.cond(x > 0, lambda: when_true, lambda: when_false)` "
-            "for an `if`, and tf.while_loop for a `while`."
+        self.autograph = autograph  # rewrites a function, or is None if AutoGraph is off
+        self.not_converted: dict[str, str] = {}  # function name → why it could not be rewritten
+        # What earlier attempts at this trace found out about each of its loops over a dataset.
+        self.loop_shapes = loop_shapes or []
+        self.must_trace_again = False
+        self._loops_seen = 0
+
+    @property
+    def advice_on_if(self) -> str:  # type: ignore[override]
+        callers = [
+            frame.f_code.co_name for frame, _ in traceback.walk_stack(inspect.currentframe())
+        ]
+        unconverted = [name for name in callers if name in self.not_converted]
+        if self.autograph is None:
+            cause = "AutoGraph is off here."
+        elif unconverted:
+            name = unconverted[0]
+            cause = f"AutoGraph could not rewrite {name}: {self.not_converted[name]}."
+        else:
+            cause = (
+                "AutoGraph does not rewrite `assert`, a comprehension's `if`, constructors, or a "
+                "function that a library calls."
+            )
+        return (
+            f"{cause} Write `tf.cond(x > 0, lambda: when_true, lambda: when_false)` for an `if`, "
+            "and tf.while_loop for a `while`."
         )
+
+    @contextmanager
+    def tracing(self) -> Iterator[None]:
+        """Build into this graph for a block. An outer tape sees the calls, not the tracing."""
+        tapes, defaults.tapes = defaults.tapes, []
+        try:
+            with self.as_default():
+                yield
+        finally:
+            defaults.tapes = tapes
+            self.finalize()
+
+    def shapes_for_next_loop(self) -> LoopShapes:
+        self._loops_seen += 1
+        if len(self.loop_shapes) < self._loops_seen:
+            self.loop_shapes.append({})
+        return self.loop_shapes[self._loops_seen - 1]
 
     def add(
         self, definition: OpDef, name: str, inputs: tuple[Tensor, ...], attrs: Any
     ) -> Operation:
         if self.finalized:
             raise self.out_of_scope(inputs[-1].op if inputs else None)
+        for tensor in inputs:
+            self.check_accessible(tensor)
         return super().add(definition, name, inputs, attrs)
+
+    def check_accessible(self, tensor: Tensor) -> None:
+        """Refuse a tensor that has left its branch or loop by a way that the graph cannot see."""
+        if tensor.op.body is not None and tensor.op.body.owner is not None:
+            problem = f"Cannot use '{tensor.op.name}' outside its branch or loop."
+            advice = (
+                "Assign it to a variable there. To collect a loop's values, use a tf.TensorArray: "
+                "a Python list is appended to only once, while the body is traced."
+            )
+            raise ValueError(explain(problem, tensor.op, advice))
 
     def out_of_scope(self, op: Operation | None) -> TypeError:
         problem = f"A tensor is out of scope: it belongs to a finished trace of {self.name}."

@@ -10,7 +10,7 @@ from minigraph.core.hooks import emit, listeners
 from minigraph.support import nest
 from minigraph.support.locations import quote_location
 from minigraph.tracing import binding
-from minigraph.tracing.func_graph import FuncGraph
+from minigraph.tracing.autograph.conversion import trace_converted
 from minigraph.tracing.signature import TraceType, normalised, structure_of, types_of
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
@@ -116,8 +116,8 @@ class Function:
         return trace
 
     def _trace_once(self, arguments: inspect.BoundArguments) -> ConcreteFunction:
-        graph = FuncGraph(getattr(self.python_function, "__name__", "function"))
-        return ConcreteFunction(self.python_function, arguments, graph)
+        trace = trace_converted if self.autograph else ConcreteFunction
+        return trace(self.python_function, arguments)
 
     def experimental_get_tracing_count(self) -> int:
         return len(self._traces)

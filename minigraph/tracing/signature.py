@@ -97,7 +97,8 @@ class Literal(Described):
             key = value
         else:
             key = id(value)
-        super().__init__(value, (type(value), key))
+        kind: type = type(value)
+        super().__init__(value, (kind, key))
 
     def __repr__(self) -> str:
         return f"Literal[{self.example!r}]"

@@ -17,6 +17,7 @@ from minigraph.core.plan import Plan
 from minigraph.core.tensor import Handle, Tensor
 from minigraph.ops import composite
 from minigraph.ops.bodies import as_tensors, has_effect
+from minigraph.ops.callbacks import converted_here
 from minigraph.ops.convert import op_scope
 from minigraph.ops.creation import PLACEHOLDER, identity
 from minigraph.ops.eager import EagerTensor
@@ -56,13 +57,8 @@ class ConcreteFunction:
         self.inputs: list[Tensor] = []
         self._positions: list[int] = []
         self._variable_arguments: dict[int, VariableArgument] = {}
-        tapes, defaults.tapes = defaults.tapes, []  # an outer tape sees the calls, not the tracing
-        try:
-            with self.graph.as_default():
-                self._trace(function)
-        finally:
-            defaults.tapes = tapes
-            self.graph.finalize()
+        with self.graph.tracing():
+            self._trace(converted_here(function))
         self.captured_inputs = [outside for outside, _ in self.graph.captures.values()]
         self._fed = self.inputs + [inside for _, inside in self.graph.captures.values()]
         # Whatever has an effect runs, used or not, and in the order in which it was written.
@@ -81,6 +77,8 @@ class ConcreteFunction:
         result = nest.map_leaves(lambda leaf: None if isinstance(leaf, Operation) else leaf, result)
         leaves = [composite.unwrap(leaf) for leaf in nest.flatten(result) if leaf is not None]
         self.outputs = as_tensors(leaves)
+        for output in self.outputs:
+            self.graph.check_accessible(output)
         self.structured_outputs = composite.pack(result, self.outputs)
         # A variable argument was captured like any other. Make it an input, for each call to set.
         for position, variable in self._variable_arguments.items():

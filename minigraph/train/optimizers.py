@@ -1,6 +1,4 @@
-"""The optimizers, each with its update rule. `w` is the variable and `g` its gradient."""
-
-from typing import Any
+"""Version 1's optimizers, each with its update rule. `w` is the variable and `g` its gradient."""
 
 import numpy as np
 
@@ -9,13 +7,20 @@ from minigraph.ops.convert import Value
 from minigraph.ops.variables import Variable
 from minigraph.train.minimizing import Optimizer, update_rule
 
+Array = np.ndarray
+
+
+def _gradient_descent(w: Array, g: Array, rate: Array) -> tuple[Array, ...]:
+    return (w - rate * g,)
+
+
+GRADIENT_DESCENT = update_rule("ApplyGradientDescent", "", "learning_rate", _gradient_descent)
+
 
 class GradientDescentOptimizer(Optimizer):
     """Step against the gradient."""
 
-    definition = update_rule(
-        "ApplyGradientDescent", "", "learning_rate", lambda w, g, rate: (w - rate * g,)
-    )
+    definition = GRADIENT_DESCENT
 
     def __init__(
         self, learning_rate: Value, use_locking: bool = False, name: str = "GradientDescent"
@@ -23,15 +28,20 @@ class GradientDescentOptimizer(Optimizer):
         super().__init__(name, [learning_rate], {})
 
 
-def _momentum(w: Any, velocity: Any, g: Any, rate: Any, momentum: Any, use_nesterov: bool) -> Any:
+def _momentum(
+    w: Array, velocity: Array, g: Array, rate: Array, momentum: Array, use_nesterov: bool
+) -> tuple[Array, ...]:
     velocity = velocity * momentum + g
     return w - rate * (g + velocity * momentum if use_nesterov else velocity), velocity
+
+
+MOMENTUM = update_rule("ApplyMomentum", "accum", "learning_rate momentum", _momentum)
 
 
 class MomentumOptimizer(Optimizer):
     """Step against a decaying sum of the gradients so far."""
 
-    definition = update_rule("ApplyMomentum", "accum", "learning_rate momentum", _momentum)
+    definition = MOMENTUM
 
     def __init__(
         self,
@@ -46,15 +56,18 @@ class MomentumOptimizer(Optimizer):
         )
 
 
-def _adagrad(w: Any, squares: Any, g: Any, rate: Any) -> Any:
+def _adagrad(w: Array, squares: Array, g: Array, rate: Array) -> tuple[Array, ...]:
     squares = squares + g * g
     return w - rate * g / np.sqrt(squares), squares
+
+
+ADAGRAD = update_rule("ApplyAdagrad", "accum", "learning_rate", _adagrad)
 
 
 class AdagradOptimizer(Optimizer):
     """Take smaller steps for the elements that have had large gradients."""
 
-    definition = update_rule("ApplyAdagrad", "accum", "learning_rate", _adagrad)
+    definition = ADAGRAD
 
     def __init__(
         self,
@@ -67,16 +80,16 @@ class AdagradOptimizer(Optimizer):
 
 
 def _centered_rmsprop(
-    w: Any,
-    squares: Any,
-    mean: Any,
-    step: Any,
-    g: Any,
-    rate: Any,
-    decay: Any,
-    momentum: Any,
-    epsilon: Any,
-) -> Any:
+    w: Array,
+    squares: Array,
+    mean: Array,
+    step: Array,
+    g: Array,
+    rate: Array,
+    decay: Array,
+    momentum: Array,
+    epsilon: Array,
+) -> tuple[Array, ...]:
     squares = squares + (g * g - squares) * (1 - decay)
     mean = mean + (g - mean) * (1 - decay)
     step = step * momentum + rate * g / np.sqrt(squares - mean * mean + epsilon)
@@ -84,25 +97,33 @@ def _centered_rmsprop(
 
 
 def _rmsprop(
-    w: Any, squares: Any, step: Any, g: Any, rate: Any, decay: Any, momentum: Any, epsilon: Any
-) -> Any:
+    w: Array,
+    squares: Array,
+    step: Array,
+    g: Array,
+    rate: Array,
+    decay: Array,
+    momentum: Array,
+    epsilon: Array,
+) -> tuple[Array, ...]:
     squares = squares + (g * g - squares) * (1 - decay)
     step = step * momentum + rate * g / np.sqrt(squares + epsilon)
     return w - step, squares, step
 
 
+RMSPROP = update_rule("ApplyRMSProp", "ms mom", "learning_rate decay momentum epsilon", _rmsprop)
+CENTERED_RMSPROP = update_rule(
+    "ApplyCenteredRMSProp",
+    "ms mg mom",
+    "learning_rate decay momentum epsilon",
+    _centered_rmsprop,
+)
+
+
 class RMSPropOptimizer(Optimizer):
     """Like Adagrad, but old gradients are forgotten."""
 
-    definition = update_rule(
-        "ApplyRMSProp", "ms mom", "learning_rate decay momentum epsilon", _rmsprop
-    )
-    _centered = update_rule(
-        "ApplyCenteredRMSProp",
-        "ms mg mom",
-        "learning_rate decay momentum epsilon",
-        _centered_rmsprop,
-    )
+    definition = RMSPROP
 
     def __init__(
         self,
@@ -117,35 +138,37 @@ class RMSPropOptimizer(Optimizer):
         slots = {"rms": 1.0, **({"mg": 0.0} if centered else {}), "momentum": 0.0}
         super().__init__(name, [learning_rate, decay, momentum, epsilon], slots)
         if centered:
-            self.definition = self._centered
+            self.definition = CENTERED_RMSPROP
 
 
 def _adam(
-    w: Any,
-    m: Any,
-    v: Any,
-    g: Any,
-    rate: Any,
-    beta1: Any,
-    beta2: Any,
-    epsilon: Any,
-    power1: Any,
-    power2: Any,
-) -> Any:
+    w: Array,
+    m: Array,
+    v: Array,
+    g: Array,
+    rate: Array,
+    beta1: Array,
+    beta2: Array,
+    epsilon: Array,
+    power1: Array,
+    power2: Array,
+) -> tuple[Array, ...]:
     m = m + (g - m) * (1 - beta1)
     v = v + (g * g - v) * (1 - beta2)
-    rate = (
-        rate * np.sqrt(1 - power2) / (1 - power1)
-    )  # m and v start at 0, so early on they are too small
+    # m and v start at 0, so early on they are too small. This makes up for it.
+    rate = rate * np.sqrt(1 - power2) / (1 - power1)
     return w - rate * m / (np.sqrt(v) + epsilon), m, v
+
+
+ADAM = update_rule(
+    "ApplyAdam", "m v", "learning_rate beta1 beta2 epsilon beta1_power beta2_power", _adam
+)
 
 
 class AdamOptimizer(Optimizer):
     """Momentum and RMSProp combined."""
 
-    definition = update_rule(
-        "ApplyAdam", "m v", "learning_rate beta1 beta2 epsilon beta1_power beta2_power", _adam
-    )
+    definition = ADAM
 
     def __init__(
         self,

@@ -7,8 +7,12 @@ import pytest
 
 import minigraph
 import minigraph.compat.v1 as v1
-from minigraph.compat.names import VERSION_1
-from minigraph.namespace import _tensorflow_names
+from minigraph.compat.names import VERSION_1, VERSION_2
+from minigraph.namespace import tensorflow_names
+
+OURS = {
+    path: {*VERSION_1.get(path, ()), *VERSION_2.get(path, ())} for path in VERSION_1 | VERSION_2
+}
 
 
 @pytest.mark.parametrize(
@@ -23,7 +27,14 @@ def test_a_version_1_name_says_where_it_lives(ask):
 @pytest.mark.parametrize(
     "ask",
     [
-        lambda: minigraph.keras,
+        lambda: minigraph.keras.layers,
+        lambda: minigraph.optimizers.AdamW,
+        lambda: minigraph.optimizers.SGD().minimize,
+        lambda: minigraph.Variable(1).scatter_update,
+        lambda: minigraph.Graph().get_all_collection_keys,
+        lambda: minigraph.TensorShape([]).merge_with,
+        lambda: minigraph.function(abs).experimental_get_compiler_ir,
+        lambda: v1.Session().partial_run,
         lambda: v1.nn.conv2d,
         lambda: v1.contrib,
         lambda: v1.train.FtrlOptimizer,
@@ -53,16 +64,21 @@ def test_a_name_that_version_2_replaced_gives_the_new_spelling(name, advice):
     assert "disable_v2_behavior" not in str(caught.value)
 
 
+def test_a_missing_method_is_not_offered_for_completion():
+    names = dir(minigraph.Variable(1))
+    assert {"assign", "trainable"} <= set(names) and "scatter_update" not in names
+
+
 def test_a_typo_is_not_blamed_on_minigraph():
     with pytest.raises(AttributeError, match=r"TensorFlow has no tf\.nn\.relo either"):
         v1.nn.relo()
 
 
 def test_we_offer_no_name_that_tensorflow_lacks():
-    real = _tensorflow_names()
+    real = tensorflow_names()
     invented = [
         (path, name)
-        for path, members in VERSION_1.items()
+        for path, members in OURS.items()
         for name in members
         if name not in real[f"tf.{path}".rstrip(".")]
     ]
@@ -84,4 +100,4 @@ def test_the_page_of_differences_lists_exactly_the_supported_names():
     for section in page.split("\n### `tf")[1:]:
         path, _, text = section.partition("`")
         listed[path.lstrip(".")] = set(re.findall(r"`(\w+)`", text))
-    assert listed == {path: set(members) for path, members in VERSION_1.items()}
+    assert listed == {path: members for path, members in OURS.items() if members}

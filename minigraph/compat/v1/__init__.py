@@ -25,7 +25,17 @@ from minigraph.compat.v1 import (
     summary,
     train,
 )
-from minigraph.compat.v2 import debugging, dtypes, errors, linalg, nest, newaxis
+from minigraph.compat.v2 import (
+    autograph,
+    config,
+    debugging,
+    dtypes,
+    errors,
+    keras,
+    linalg,
+    nest,
+    newaxis,
+)
 from minigraph.core.context import executing_eagerly, get_default_session
 from minigraph.core.dtypes import (
     DType,
@@ -238,6 +248,7 @@ from minigraph.support.settings import ConfigProto, GPUOptions
 from minigraph.tracing.function import function
 from minigraph.tracing.spec import TensorSpec
 from minigraph.train.gradients import GradientTape, gradients
+from minigraph.train.module import Module
 
 __version__: str  # set by the top-level package
 
@@ -252,6 +263,7 @@ __all__ = [
     "Graph",
     "GraphKeys",
     "InteractiveSession",
+    "Module",
     "OpError",
     "Operation",
     "Print",
@@ -281,6 +293,7 @@ __all__ = [
     "assign_add",
     "assign_sub",
     "atan",
+    "autograph",
     "bool",
     "boolean_mask",
     "broadcast_to",
@@ -294,6 +307,7 @@ __all__ = [
     "compat",
     "concat",
     "cond",
+    "config",
     "constant",
     "constant_initializer",
     "control_dependencies",
@@ -364,6 +378,7 @@ __all__ = [
     "is_nan",
     "is_tensor",
     "is_variable_initialized",
+    "keras",
     "layers",
     "less",
     "less_equal",

@@ -1,17 +1,23 @@
 """TensorFlow 2's names. `import minigraph as tf` gives these."""
 
 from minigraph.compat.logging import get_logger
+from minigraph.compat.methods import explain_missing_methods as _explain_missing_methods
 from minigraph.compat.v2 import (
+    autograph,
+    config,
     data,
     debugging,
     dtypes,
     errors,
+    keras,
     linalg,
     math,
     nest,
     nn,
+    optimizers,
     random,
     train,
+    types,
 )
 from minigraph.compat.version2 import (
     argmax,
@@ -150,14 +156,18 @@ from minigraph.ops.variables import Variable
 from minigraph.tracing.function import function
 from minigraph.tracing.spec import TensorSpec
 from minigraph.train.gradients import GradientTape, gradients
+from minigraph.train.module import Module
 
 newaxis = None
+
+_explain_missing_methods()
 
 __all__ = [
     "Assert",
     "DType",
     "GradientTape",
     "Graph",
+    "Module",
     "Operation",
     "Tensor",
     "TensorShape",
@@ -175,6 +185,7 @@ __all__ = [
     "assert_greater",
     "assert_less",
     "atan",
+    "autograph",
     "bool",
     "boolean_mask",
     "broadcast_to",
@@ -185,6 +196,7 @@ __all__ = [
     "clip_by_value",
     "concat",
     "cond",
+    "config",
     "constant",
     "constant_initializer",
     "control_dependencies",
@@ -225,6 +237,7 @@ __all__ = [
     "int32",
     "int64",
     "is_tensor",
+    "keras",
     "less",
     "less_equal",
     "linalg",
@@ -251,6 +264,7 @@ __all__ = [
     "ones",
     "ones_initializer",
     "ones_like",
+    "optimizers",
     "pad",
     "pow",
     "print",
@@ -294,6 +308,7 @@ __all__ = [
     "transpose",
     "truediv",
     "truncatediv",
+    "types",
     "uint8",
     "uint16",
     "unique",

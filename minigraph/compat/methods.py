@@ -1,0 +1,74 @@
+"""Make a method that TensorFlow has and minigraph lacks explain itself, as a missing name does."""
+
+from typing import NoReturn
+
+from minigraph.core.dtypes import DType
+from minigraph.core.graph import Graph
+from minigraph.core.operation import Operation
+from minigraph.core.session import Session
+from minigraph.core.shapes import TensorShape
+from minigraph.core.tensor import Tensor
+from minigraph.data.iterators import EagerIterator, Iterator
+from minigraph.namespace import missing, tensorflow_names
+from minigraph.ops.variables import Variable
+from minigraph.tracing.function import Function
+from minigraph.tracing.spec import TensorSpec
+from minigraph.tracing.trace import ConcreteFunction
+from minigraph.train import minimizing, optimizers_v2
+from minigraph.train.gradients import GradientTape
+from minigraph.train.saver import Saver
+from minigraph.train.summary import FileWriter
+
+# Each of our classes, under TensorFlow's name for it. Dataset explains itself.
+CLASSES: list[tuple[str, type]] = [
+    ("DType", DType),
+    ("GradientTape", GradientTape),
+    ("Graph", Graph),
+    ("Operation", Operation),
+    ("Session", Session),
+    ("Tensor", Tensor),
+    ("TensorShape", TensorShape),
+    ("TensorSpec", TensorSpec),
+    ("Variable", Variable),
+    ("data.Iterator", EagerIterator),
+    ("data.Iterator", Iterator),
+    ("optimizers.Optimizer", optimizers_v2.Optimizer),
+    ("summary.FileWriter", FileWriter),
+    ("train.Optimizer", minimizing.Optimizer),
+    ("train.Saver", Saver),
+    ("types.experimental.ConcreteFunction", ConcreteFunction),
+    ("types.experimental.PolymorphicFunction", Function),
+]
+
+
+class Missing:
+    """Stands in a class for one name. A `__getattr__` would slow down every other attribute."""
+
+    def __init__(self, path: str, name: str) -> None:
+        self.path, self.name = path, name
+
+    def __get__(self, instance: object, owner: type) -> NoReturn:
+        if (self.path, self.name) == ("Tensor", "numpy"):
+            raise AttributeError(
+                "'SymbolicTensor' object has no attribute 'numpy': a tensor of a graph has no "
+                "value yet. Return it from the tf.function or pass it to sess.run. To see its "
+                "value while the graph runs, use tf.print.",
+                name="",
+            )
+        raise missing(self.path, self.name)
+
+
+def _present_names(instance: object) -> list[str]:
+    """For `dir`, so that completion does not offer what is missing."""
+    found = {}
+    for holder in (*reversed(type(instance).__mro__), instance):
+        found.update(getattr(holder, "__dict__", {}))
+    return [name for name, member in found.items() if not isinstance(member, Missing)]
+
+
+def explain_missing_methods() -> None:
+    for path, kind in CLASSES:
+        for name in tensorflow_names().get(f"tf.{path}", ()):
+            if not hasattr(kind, name):
+                setattr(kind, name, Missing(path, name))
+        kind.__dir__ = _present_names  # type: ignore[assignment, method-assign]

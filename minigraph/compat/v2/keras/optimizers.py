@@ -1,0 +1,5 @@
+"""`tf.keras.optimizers` in both versions."""
+
+from minigraph.train.optimizers_v2 import SGD, Adagrad, Adam, RMSprop
+
+__all__ = ["SGD", "Adagrad", "Adam", "RMSprop"]

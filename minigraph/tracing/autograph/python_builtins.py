@@ -1,0 +1,86 @@
+"""What Python's built-in functions mean for tensors and datasets in a traced function."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+from minigraph.core import dtypes
+from minigraph.core.context import executing_eagerly
+from minigraph.ops import arithmetic, shaping
+from minigraph.ops.composite import Composite
+from minigraph.ops.convert import is_tensor
+from minigraph.ops.eager import EagerTensor
+from minigraph.ops.ranges import range_
+
+
+def _has_no_value(value: Any) -> bool:
+    """Is it a tensor or variable whose value only a run can tell?"""
+    return is_tensor(value) and not isinstance(value, EagerTensor) and not executing_eagerly()
+
+
+def _is_dataset(value: Any) -> bool:
+    return isinstance(value, Composite) and hasattr(value, "enumerate") and not executing_eagerly()
+
+
+def _len(value: Any) -> Any:
+    if not _has_no_value(value):
+        return len(value)
+    if value.shape.rank == 0:
+        raise ValueError("len requires a non-scalar tensor, but this one has the shape ().")
+    size = (value.shape.sizes or [None])[0]
+    return shaping.shape(value)[0] if size is None else size
+
+
+def _range(*bounds: Any) -> Any:
+    if not any(map(_has_no_value, bounds)):
+        return range(*bounds)
+    if len(bounds) == 3:
+        return range_(*bounds)
+    start, limit = bounds if len(bounds) == 2 else (0, bounds[0])
+    # Python's range is empty if it ends before it starts, where tf.range is an error.
+    return range_(start, arithmetic.maximum(start, limit))
+
+
+def _int(*args: Any, **kwargs: Any) -> Any:
+    if len(args) == 1 and _has_no_value(args[0]):
+        return arithmetic.cast(args[0], dtypes.int32)
+    return int(*args, **kwargs)
+
+
+def _float(value: Any = 0.0) -> Any:
+    return arithmetic.cast(value, dtypes.float32) if _has_no_value(value) else float(value)
+
+
+def _max(*args: Any, **kwargs: Any) -> Any:
+    if len(args) > 1 and not kwargs and any(map(_has_no_value, args)):
+        return functools.reduce(arithmetic.maximum, args)
+    return max(*args, **kwargs)
+
+
+def _min(*args: Any, **kwargs: Any) -> Any:
+    if len(args) > 1 and not kwargs and any(map(_has_no_value, args)):
+        return functools.reduce(arithmetic.minimum, args)
+    return min(*args, **kwargs)
+
+
+def _enumerate(iterable: Any, start: int = 0) -> Any:
+    return iterable.enumerate(start) if _is_dataset(iterable) else enumerate(iterable, start)
+
+
+def _zip(*iterables: Any, **kwargs: Any) -> Any:
+    if iterables and not kwargs and all(map(_is_dataset, iterables)):
+        return iterables[0].zip(iterables)
+    return zip(*iterables, **kwargs)  # noqa: B905
+
+
+# By id, because not everything that can be called can be hashed.
+REPLACEMENTS: dict[int, Callable[..., Any]] = {
+    id(len): _len,
+    id(range): _range,
+    id(int): _int,
+    id(float): _float,
+    id(max): _max,
+    id(min): _min,
+    id(enumerate): _enumerate,
+    id(zip): _zip,
+}

@@ -1,0 +1,47 @@
+"""Find the syntax tree of a function, with the line numbers of its file or notebook cell."""
+
+import ast
+import copy
+import functools
+import linecache
+import warnings
+from types import CodeType
+
+Definition = ast.FunctionDef | ast.Lambda
+
+
+def find_definition(code: CodeType) -> Definition | None:
+    """A copy of the `def` or `lambda` that `code` was compiled from, if its source is at hand."""
+    text = "".join(linecache.getlines(code.co_filename))
+    found = [node for node in _definitions_in(text) if _is_source_of(node, code)]
+    # Nested lambdas are listed from the outside in, and the innermost that fits is the right one.
+    return copy.deepcopy(found[-1]) if found else None
+
+
+@functools.lru_cache(maxsize=8)
+def _definitions_in(text: str) -> list[Definition]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python gave them when it read the file
+            tree = ast.parse(text)
+    except (SyntaxError, ValueError):
+        return []
+    return [node for node in ast.walk(tree) if isinstance(node, Definition)]
+
+
+def _is_source_of(node: Definition, code: CodeType) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        first_line = min(each.lineno for each in (node, *node.decorator_list))
+        is_there = node.name == code.co_name and first_line == code.co_firstlineno
+    else:
+        is_there = code.co_name == "<lambda>" and node.lineno == code.co_firstlineno
+        is_there = is_there and _has_instruction_in(code, node.body)  # a line can hold several
+    parameters = [each.arg for each in node.args.posonlyargs + node.args.args]
+    return is_there and parameters == list(code.co_varnames[: code.co_argcount])
+
+
+def _has_instruction_in(code: CodeType, node: ast.expr) -> bool:
+    start, end = (node.lineno, node.col_offset), (node.end_lineno or 0, node.end_col_offset or 0)
+    return any(
+        start <= (line or 0, column or 0) < (end_line or 0, end_column or 0) <= end
+        for line, end_line, column, end_column in code.co_positions()
+    )
