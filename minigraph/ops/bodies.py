@@ -123,3 +123,8 @@ def _encloses(outer: Body | None, inner: Body | None) -> bool:
     while inner is not outer and inner is not None:
         inner = inner.parent
     return inner is outer
+
+
+def reopened(body: Body) -> changed:
+    """Nodes made in the block are added to `body`, which has no owner yet."""
+    return changed(get_default_graph(), body=body, control_inputs=[])

@@ -3,7 +3,6 @@
 import inspect
 import traceback
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from typing import Any, cast
 
 from minigraph.core.context import defaults
@@ -13,6 +12,7 @@ from minigraph.core.operation import OpDef, Operation
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Handle, Tensor
 from minigraph.ops.creation import PLACEHOLDER
+from minigraph.support.blocks import block, changed
 from minigraph.support.locations import Location
 
 # For a loop variable's name and the number of one of its tensors, the shape on every pass.
@@ -62,15 +62,13 @@ class FuncGraph(Graph):
             "and tf.while_loop for a `while`."
         )
 
-    @contextmanager
+    @block
     def tracing(self) -> Iterator[None]:
         """Build into this graph for a block. An outer tape sees the calls, not the tracing."""
-        tapes, defaults.tapes = defaults.tapes, []
         try:
-            with self.as_default():
+            with changed(defaults, tapes=[]), self.as_default():
                 yield
         finally:
-            defaults.tapes = tapes
             self.finalize()
 
     def shapes_for_next_loop(self) -> LoopShapes:
@@ -108,7 +106,7 @@ class FuncGraph(Graph):
                 raise cast(FuncGraph, outside.graph).out_of_scope(outside.op)
             variable = getattr(outside, "variable", None)
             name = "capture" if variable is None else variable.name.partition(":")[0]
-            with self.as_default(), self.using(body=None, control_inputs=[], scope=""):
+            with self.as_default(), changed(self, body=None, control_inputs=[], scope=""):
                 inside = PLACEHOLDER(name=name, dtype=outside.dtype, shape=outside.dims)
             if variable is not None:
                 inside = inside.op.outputs[0] = Handle(inside.op, 0, inside.dtype, inside.dims)

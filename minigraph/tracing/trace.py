@@ -182,7 +182,7 @@ class ConcreteFunction:
         plan = self._plan
         plan.used = True
         computed = execute(plan, dict(zip(self._fed, values, strict=True)))
-        return [computed[plan.slots[output]] for output in self.outputs]
+        return [computed[output] for output in self.outputs]
 
     def _inline(self, inputs: Sequence[Any]) -> list[Tensor]:
         """Repeat the operations one by one, for the graph being built or the tape recording."""

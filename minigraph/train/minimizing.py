@@ -27,8 +27,6 @@ def update_rule(
     rule: Callable[..., tuple[np.ndarray, ...]],
 ) -> Definition:
     """Define the node for `rule(variable, *slots, grad, *settings)`, which gives new values."""
-    if isinstance(slots, str) and isinstance(settings, str):
-        slots, settings = slots.split(), settings.split()
     cells = ["var", *slots]
 
     def kernel(*inputs: Any, **attrs: Any) -> Any:

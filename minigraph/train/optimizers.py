@@ -14,7 +14,7 @@ def _gradient_descent(w: Array, g: Array, rate: Array) -> tuple[Array, ...]:
     return (w - rate * g,)
 
 
-GRADIENT_DESCENT = update_rule("ApplyGradientDescent", "", "learning_rate", _gradient_descent)
+GRADIENT_DESCENT = update_rule("ApplyGradientDescent", [], ["learning_rate"], _gradient_descent)
 
 
 class GradientDescentOptimizer(Optimizer):
@@ -35,7 +35,7 @@ def _momentum(
     return w - rate * (g + velocity * momentum if use_nesterov else velocity), velocity
 
 
-MOMENTUM = update_rule("ApplyMomentum", "accum", "learning_rate momentum", _momentum)
+MOMENTUM = update_rule("ApplyMomentum", ["accum"], ["learning_rate", "momentum"], _momentum)
 
 
 class MomentumOptimizer(Optimizer):
@@ -61,7 +61,7 @@ def _adagrad(w: Array, squares: Array, g: Array, rate: Array) -> tuple[Array, ..
     return w - rate * g / np.sqrt(squares), squares
 
 
-ADAGRAD = update_rule("ApplyAdagrad", "accum", "learning_rate", _adagrad)
+ADAGRAD = update_rule("ApplyAdagrad", ["accum"], ["learning_rate"], _adagrad)
 
 
 class AdagradOptimizer(Optimizer):
@@ -111,11 +111,13 @@ def _rmsprop(
     return w - step, squares, step
 
 
-RMSPROP = update_rule("ApplyRMSProp", "ms mom", "learning_rate decay momentum epsilon", _rmsprop)
+RMSPROP = update_rule(
+    "ApplyRMSProp", ["ms", "mom"], ["learning_rate", "decay", "momentum", "epsilon"], _rmsprop
+)
 CENTERED_RMSPROP = update_rule(
     "ApplyCenteredRMSProp",
-    "ms mg mom",
-    "learning_rate decay momentum epsilon",
+    ["ms", "mg", "mom"],
+    ["learning_rate", "decay", "momentum", "epsilon"],
     _centered_rmsprop,
 )
 
@@ -161,7 +163,10 @@ def _adam(
 
 
 ADAM = update_rule(
-    "ApplyAdam", "m v", "learning_rate beta1 beta2 epsilon beta1_power beta2_power", _adam
+    "ApplyAdam",
+    ["m", "v"],
+    ["learning_rate", "beta1", "beta2", "epsilon", "beta1_power", "beta2_power"],
+    _adam,
 )
 
 

@@ -164,11 +164,11 @@ def _add_outputs(name: str, index: int, true: _Branch, false: _Branch) -> Any:
     problem = f"{describe(name)} must have the same structure in both branches: {first}, {second}."
     tensors = {}
     for branch in given:
-        with get_default_graph().using(body=branch.body, control_inputs=[]):
+        with bodies.reopened(branch.body):
             value = in_order_of(model, branch.values[index], problem)
             tensors[branch.label] = tensors_of(name, value)
     for branch in (true, false):
-        with get_default_graph().using(body=branch.body, control_inputs=[]):
+        with bodies.reopened(branch.body):
             if branch.label not in tensors:
                 tensors[branch.label] = [filler(each) for each in tensors[given[0].label]]
             branch.body.outputs += tensors[branch.label]

@@ -143,13 +143,13 @@ class GraphLoop:
         self, variable: LoopVariable, value: Any, condition: Body, body: Body
     ) -> None:
         """Add a variable that the body assigns before it reads it. It starts as zeros."""
-        with self.graph.using(body=body, control_inputs=[]):
+        with bodies.reopened(body):
             ends = tensors_of(variable.name, value)
             variable.value, variable.shapes = value, [end.dims for end in ends]
             body.outputs += ends
         variable.start = [filler(end) for end in ends]
         for each, suffix in ((body, ""), (condition, "_tested")):
-            with self.graph.using(body=each, control_inputs=[]):
+            with bodies.reopened(each):
                 _add_parameters(each, variable, suffix)
 
     def _add_node(
