@@ -37,13 +37,12 @@ class Workspace:
 @contextmanager
 def changes_undone(graph: tf.Graph) -> Iterator[None]:
     """After the block, the graph has just the nodes, names and collections that it had before."""
-    original = dict(vars(graph))
-    vars(graph).update({name: _copy_containers(value) for name, value in original.items()})
+    original = graph.__dict__
     try:
+        graph.__dict__ = {name: _copy_containers(value) for name, value in original.items()}
         yield
     finally:
-        vars(graph).clear()
-        vars(graph).update(original)
+        graph.__dict__ = original
 
 
 def _copy_containers(value: object) -> object:

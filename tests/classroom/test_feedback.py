@@ -13,6 +13,7 @@ from tests.classroom.small_course import (
     write_files,
 )
 
+pytestmark = pytest.mark.slow
 DEF, RAISE = "def shifted(x):\n    ", "raise NotImplementedError()"
 HOOK = LESSONS["2-hooks.ipynb"][1]
 DELETE, BLANK = "Delete that line.", "not attempted yet"
