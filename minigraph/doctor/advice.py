@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from minigraph.records.events import Listener, RunEnded
 from minigraph.records.findings import Advice, Finding
 from minigraph.records.graph import Kind
 from minigraph.records.plan import PlanRecord
 from minigraph.records.preview import Preview
+from minigraph.support.weak import WeakKeyDictionary
 
 _MANY_FEEDS = 100
 _REPEATED_WORK = {"graph-grows", "graph-rebuilt", "session-per-run", "retracing", "split-fetches"}

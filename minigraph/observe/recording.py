@@ -14,6 +14,7 @@ from minigraph.records.history import RunGroup, Snapshot
 from minigraph.records.recorder import Recorder
 from minigraph.records.run import Run
 from minigraph.sources.engine.source import EngineSource
+from minigraph.support.blocks import Block
 
 
 class Recording(Hook):
@@ -40,7 +41,8 @@ class Recording(Hook):
         if Recording._across_cells:
             Recording._across_cells.stop()
         Recording._across_cells = self
-        return self.__enter__()
+        self._source.start()
+        return super().start()
 
     def stop(self) -> None:
         self._source.stop()
@@ -49,12 +51,9 @@ class Recording(Hook):
             Recording._across_cells = None
 
     def __enter__(self) -> Self:
-        try:
-            self._source.start()
-            return super().start()
-        except BaseException:  # such as Ctrl-C, after which no `__exit__` would follow
-            self.stop()
-            raise
+        Block.__enter__(self)  # from here on, even Ctrl-C is followed by `__exit__`
+        self._source.start()
+        return super().start()
 
     def __exit__(  # type: ignore[override]
         self,

@@ -4,7 +4,6 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from time import perf_counter
-from weakref import WeakKeyDictionary
 
 from minigraph.core.hooks import Hook
 from minigraph.records import events
@@ -14,6 +13,7 @@ from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
 from minigraph.records.run import Run
 from minigraph.sources.program import Program
+from minigraph.support.weak import WeakKeyDictionary
 
 PLANS_FOLLOWED_PER_LINE = 25
 # A source hears that a node or a session has been made, not when making it began. So it is charged

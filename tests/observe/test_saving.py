@@ -1,11 +1,14 @@
 """A saved recording is the same recording, in another process too."""
 
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import minigraph
+from minigraph.draw import to_html
 from minigraph.observe import diagnose, load, record
 
 
@@ -95,3 +98,25 @@ def test_a_loaded_recording_does_not_record(recording, tmp_path):
     recording.save(tmp_path / "runs.json")
     with pytest.raises(RuntimeError, match="cannot record"), load(tmp_path / "runs.json"):
         pass
+
+
+@pytest.mark.slow
+def test_another_process_makes_the_same_page(recording, tmp_path):
+    recording.save(tmp_path / "runs.json")
+    program = (
+        "import pathlib, minigraph.draw as draw, minigraph.observe as observe\n"
+        "pathlib.Path('page.html').write_text(draw.to_html(observe.load('runs.json')), 'utf-8')"
+    )
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    assert (tmp_path / "page.html").read_text("utf-8") == to_html(recording)
+
+
+def test_a_later_set_shape_changes_no_record(tf):
+    x = tf.placeholder(tf.float32, name="x")
+    y = -x
+    with record() as recording:
+        tf.Session().run(y, {x: [1.0, 2.0]})
+    before = to_html(recording)
+    x.set_shape([2])
+    assert recording.runs[0].graph_record["x"].outputs[0].shape is None
+    assert to_html(recording) == before

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary, WeakSet
 
 from minigraph.doctor import sketches
 from minigraph.doctor.grouping import by_loop
@@ -12,6 +11,7 @@ from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord, Node, producer
 from minigraph.records.lines import Line
 from minigraph.records.preview import ELEMENTS_KEPT
+from minigraph.support.weak import WeakKeyDictionary, WeakSet
 
 _FEW_PASSES = 5
 _RUNS_PER_TRIAL = 5  # a pass with more runs may be one trial of a sweep

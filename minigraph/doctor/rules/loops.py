@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from minigraph.doctor import sketches
 from minigraph.doctor.elementwise import ElementwiseLoops
@@ -13,6 +12,7 @@ from minigraph.records.findings import Finding
 from minigraph.records.graph import BodyId, Kind, Node
 from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
+from minigraph.support.weak import WeakKeyDictionary
 
 _MANY_ITEMS = 20
 

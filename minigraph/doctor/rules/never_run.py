@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary, WeakSet
 
 from minigraph.doctor import sketches
 from minigraph.doctor.rule import Rule, finding_at
@@ -12,6 +11,7 @@ from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord
 from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
+from minigraph.support.weak import WeakKeyDictionary, WeakSet
 
 
 @dataclass(slots=True)

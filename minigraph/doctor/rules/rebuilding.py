@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 from minigraph.doctor import sketches
 from minigraph.doctor.rule import MANY, Rule, finding_at
@@ -11,6 +10,7 @@ from minigraph.records.events import GraphCreated, NodeBuilt, RunEnded, SessionO
 from minigraph.records.findings import Finding
 from minigraph.records.graph import GraphRecord
 from minigraph.records.lines import Line
+from minigraph.support.weak import WeakKeyDictionary
 
 # A graph that runs more often is worth building, like one fold of a cross-validation.
 FEW_RUNS = 10

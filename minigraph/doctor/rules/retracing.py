@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
 
 from minigraph.doctor import sketches
 from minigraph.doctor.rule import MANY, Rule, finding_at
@@ -12,6 +11,7 @@ from minigraph.records.findings import Finding
 from minigraph.records.graph import GraphRecord, Output
 from minigraph.records.lines import Line
 from minigraph.records.preview import Preview
+from minigraph.support.weak import WeakKeyDictionary
 
 _CALLS_WORTH_A_TRACE = 10
 _TOO_MANY_FOR_ANY_CALLS = 50

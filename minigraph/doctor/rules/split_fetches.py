@@ -5,7 +5,6 @@ import threading
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from minigraph.doctor import sketches
 from minigraph.doctor.grouping import by_loop
@@ -15,6 +14,7 @@ from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import Node
 from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
+from minigraph.support.weak import WeakKeyDictionary
 
 _MUCH_WORK = 50  # operations repeated, however few the runs
 _STEPS_BETWEEN = 2  # with more training steps between them, the pairs are a look now and then

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from minigraph.doctor import sketches
 from minigraph.doctor.feedback import Loop, loop_around
@@ -16,6 +15,7 @@ from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord
 from minigraph.records.preview import Preview, previews_in
 from minigraph.records.run import Run
+from minigraph.support.weak import WeakKeyDictionary
 
 _MANY_RUNS = 100
 _A_BATCH = 20  # runs in a row, with no variable changed between them

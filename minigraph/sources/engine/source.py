@@ -5,7 +5,6 @@ import threading
 from collections.abc import Sequence
 from time import perf_counter
 from typing import Any
-from weakref import WeakKeyDictionary, WeakSet
 
 from minigraph.core.context import defaults
 from minigraph.core.errors import OutOfRangeError
@@ -23,6 +22,7 @@ from minigraph.sources.engine.active_run import ActiveRun
 from minigraph.sources.engine.steps import StepRecorder
 from minigraph.sources.program import Program
 from minigraph.sources.source import Source
+from minigraph.support.weak import WeakKeyDictionary, WeakSet
 
 
 class _PerThread(threading.local):
