@@ -54,8 +54,9 @@ def open_next_cell(notebook: Any, index: int) -> None:
 
 def in_jupyter_lab() -> None:
     large = {"long_chain": "a chain", "tangle": "random edges", "scoped": "20 interleaved scopes"}
-    cells = [SET_UP, *(f"GraphExplorer({name})" for name in ["chain", *large])]
-    with chromium() as browser, jupyter_lab(browser) as lab, lab.open(cells) as notebook:
+    cells = [SET_UP, 'GraphExplorer(chain, unfolded="all")']
+    cells += [f"GraphExplorer({name})" for name in large]
+    with chromium() as browser, jupyter_lab(browser) as lab, lab.open(cells, 1366, 768) as notebook:
         notebook.command("notebook:run-cell-and-select-next")
         report("open 500 nodes, unfolded", seconds(open_next_cell, notebook, 1))
         last = notebook.cell(1).locator("[data-op]").last
@@ -64,7 +65,7 @@ def in_jupyter_lab() -> None:
         for _ in range(CLICKS):
             notebook.page.wait_for_timeout(200)
             clicks.append(last.evaluate(TIME_A_CLICK))
-        report("click to highlight, all 500 nodes change (median)", statistics.median(clicks), 0.1)
+        report("click to highlight, all 500 nodes change (median)", statistics.median(clicks), 0.05)
         report(f"the slowest of those {CLICKS} clicks", max(clicks))
         for index, kind in enumerate(large.values(), 2):
             report(f"open 10,000 nodes, {kind}", seconds(open_next_cell, notebook, index), 3)

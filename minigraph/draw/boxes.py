@@ -93,8 +93,8 @@ def group_box(grouping: Grouping, group: Group, box_id: str, scope: str) -> Box:
 def is_initializer_of_all(grouping: Grouping, number: int) -> bool:
     """Whether the node only waits for initializers, in a graph where they are beside the point."""
     awaited = [grouping.nodes[each].kind for each in grouping.controls[number]]
-    is_group = grouping.nodes[number].kind == "group"
-    return grouping.trains and is_group and set(awaited) == {"initialize"}
+    only_waits = not grouping.nodes[number].outputs and not grouping.inputs[number]
+    return grouping.trains and only_waits and set(awaited) == {"initialize"}
 
 
 def _subtitle(grouping: Grouping, number: int) -> str:

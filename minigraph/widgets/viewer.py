@@ -14,11 +14,13 @@ from minigraph.draw.fitting import IN_A_WIDGET, Room, fit, turn_to_fit
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import LayoutError, lay_out
-from minigraph.draw.scene import Scene
+from minigraph.draw.scene import Direction, Scene
 from minigraph.draw.still import svg_of
 from minigraph.records.graph import GraphRecord
 from minigraph.records.run import Run
 from minigraph.widgets.with_still import WithStill
+
+_DIRECTIONS: list[Direction] = ["TB", "LR"]
 
 
 class Checked(traitlets.Any):
@@ -34,7 +36,7 @@ class Viewer(WithStill, anywidget.AnyWidget):
     """
 
     unfolded = Checked().tag(sync=True)
-    direction = traitlets.Enum(["TB", "LR"], None, allow_none=True).tag(sync=True)
+    direction = traitlets.Enum(_DIRECTIONS, None, allow_none=True).tag(sync=True)
     shapes = traitlets.Bool(False).tag(sync=True)
     step = traitlets.Int(None, allow_none=True).tag(sync=True)
     playing = traitlets.Bool(False).tag(sync=True)

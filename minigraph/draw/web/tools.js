@@ -77,6 +77,7 @@ function moreMenu(viewer) {
   });
 
   // It stays open wherever the pointer goes, until a choice, a click elsewhere or Escape.
+  /** @type {() => void} */
   const close = () => menu.removeAttribute("open");
   const items = [shapes, turn, folding, saving, h("p.mg-quiet", {}, KEYS_HELP)];
   const menu = h(
