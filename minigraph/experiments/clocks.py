@@ -78,6 +78,7 @@ def wall_sample(function: Callable[[], object], other: OtherThread | None = None
     """Time any work: wall time, less the time for which other programs kept it from a core."""
     reported = other or OtherThread()
     reported.queued = reported.slept = 0.0
+    wall_error, cpu_error = tick(time.perf_counter), tick(time.thread_time)
     # The wall clock is read first and last, so all the queueing that we see lies inside its time.
     wall, queued = time.perf_counter(), queued_seconds()
     all_cpu, own_cpu = time.process_time(), time.thread_time()
@@ -87,12 +88,11 @@ def wall_sample(function: Callable[[], object], other: OtherThread | None = None
     own_cpu, all_cpu = time.thread_time() - own_cpu, time.process_time() - all_cpu
     queued, wall = queued_seconds() - queued, time.perf_counter() - wall
 
-    cpu_error = tick(time.thread_time)
     others_cpu = max(0.0, all_cpu - own_cpu - 2 * cpu_error)
     lost = max(0.0, queued - others_cpu)  # Queueing behind our own threads is part of the work.
     # Two threads can queue at the same moment, so subtracting both can go too far. The work
     # took at least as long as this thread computed, and as long as the other one slept.
-    at_least = max(own_cpu - cpu_error, reported.slept, tick(time.perf_counter))
+    at_least = max(own_cpu - cpu_error, reported.slept, wall_error)
     seconds = max(wall - lost - reported.queued, at_least)
     return Sample(
         seconds / calls,
