@@ -178,7 +178,7 @@ class MoodleWorksheet(Gradebook):
 
     def lateness(self, line: Line) -> str | None:
         # Submitted for grading - 2 days 3 hours late
-        parts = map(str.strip, self._cell(line, "Status").split(" - "))
+        parts = map(str.strip, re.split(" [-–] ", self._cell(line, "Status")))
         return next((part for part in parts if plain(part).endswith(" late")), None)
 
     def line_of(self, submission: Submission) -> Line | None:

@@ -56,9 +56,12 @@ def _running(script: list[Step]) -> list[str]:
 
 def _steps(cells: list[Cell], lesson: Lesson) -> list[Step]:
     steps, place = [], -1
+    ready = _set_up_names(lesson)
+    given = {index: _without_imports(code, ready) for index, code in lesson.code.items()}
     for cell in cells:
         text = cell.code.fingerprint
-        same = [index for index, code in lesson.code.items() if code.fingerprint == text]
+        compared = _without_imports(cell.code, ready)
+        same = [index for index in given if given[index] == compared]
         answers = tuple(name for name in lesson.slots if _answers(cell, name, lesson))
         if same:
             place = next((index for index in same if index > place), same[0])
@@ -71,6 +74,20 @@ def _steps(cells: list[Cell], lesson: Lesson) -> list[Step]:
             answers = () if same else answers
             steps.append(Step(cell.code, text, cell.number, place, not same, answers, checks))
     return steps
+
+
+def _set_up_names(lesson: Lesson) -> set[str]:
+    return {name for index in lesson.setup for name in lesson.code[index].binds}
+
+
+def _without_imports(code: Code, ready: set[str]) -> str:
+    """A cell without imports of the set-up's names, which another edition may have elsewhere."""
+    kept = []
+    for line in code.fingerprint.split("\n"):
+        imported = Code(line).binds if line.startswith(("import ", "from ")) else set()
+        if not imported or not imported <= ready or ";" in line:
+            kept.append(line)
+    return "\n".join(kept) or code.fingerprint
 
 
 def _answers(cell: Cell, name: str, lesson: Lesson) -> bool:
@@ -97,7 +114,7 @@ def _changed(cells: list[Cell], lesson: Lesson) -> set[int]:
 
 def _needed(steps: list[Step], lesson: Lesson) -> list[Step]:
     """The student's cells, the places of the checks, and the cells that theirs depend on."""
-    ready = {name for index in lesson.setup for name in lesson.code[index].binds}
+    ready = _set_up_names(lesson)
     data = {name for code in lesson.code.values() for name in code.binds - code.defines}
     data -= lesson.slots.keys()
     kept = {step for step in steps if step.own}

@@ -77,18 +77,25 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> Sheet | Non
             f'{path} is not text in UTF-8. Export it again, or save it as "CSV UTF-8".'
         ) from None
     for separator in ",;\t":
-        try:
-            rows = list(csv.reader(io.StringIO(text, newline=""), delimiter=separator))
-        except csv.Error as error:
-            raise ClassroomError(f"{path} is not readable as CSV: {error}.") from None
-        for index, row in enumerate(rows):
+        for index, row in enumerate(_rows(path, text, separator, strict=False)):
             if is_header(set(map(plain, row))):
+                rows = _rows(path, text, separator, strict=True)
                 numbered = enumerate(rows[index + 1 :], index + 2)
                 lines = [Line(n, cells) for n, cells in numbered if "".join(cells).strip()]
                 sheet = Sheet(path, row, lines, separator, data.startswith(codecs.BOM_UTF8))
                 _fit_to_header(sheet)
                 return sheet
     return None
+
+
+def _rows(path: Path, text: str, separator: str, strict: bool) -> list[list[str]]:
+    """If `strict`, a quotation mark that is left open is an error, and swallows no rows."""
+    try:
+        return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict))
+    except csv.Error as error:
+        raise ClassroomError(
+            f"{path} is not readable as CSV ({error}). Is a quotation mark missing?"
+        ) from None
 
 
 def _fit_to_header(sheet: Sheet) -> None:

@@ -127,6 +127,7 @@ def test_an_export_that_was_saved_again_gives_the_same_marks(grade, export, sepa
         (CANVAS.replace(",101,", ",1.01E+02,"), "Quiz", "'1.01E+02' in row 4"),
         (CANVAS.replace(",102,", ",101,"), "Quiz", "101 twice, in rows 4 and 5"),
         (CANVAS.replace("4.50", "4,50"), "Quiz", "more cells in row 4"),
+        (CANVAS.replace('dent",104', "dent,104"), "Quiz", "quotation mark"),
         (CANVAS.encode("cp1252"), "Quiz", "CSV UTF-8"),
         (CANVAS.encode("utf-16"), "Quiz", "CSV UTF-8"),
         ("student,total\na,1\n", None, "has neither the columns"),

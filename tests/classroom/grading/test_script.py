@@ -25,6 +25,12 @@ def test_an_untouched_notebook_needs_no_kernel(course):
     assert executed(course, LESSONS["1-graphs.ipynb"]) == []
 
 
+def test_an_import_that_has_moved_to_the_set_up_makes_no_cell_the_students(course):
+    hook = "from minigraph.observe import Hook\n"
+    assert executed(course, [SETUP.replace(hook, ""), hook + DEMO]) == []
+    assert executed(course, [SETUP, f"import os\n{DEMO}"]) == [[f"import os\n{DEMO}"]]
+
+
 def test_a_demonstration_runs_only_if_the_student_uses_it(course):
     assert executed(course, [SETUP, DEMO, "OFFSET = 10", ANSWER]) == [["OFFSET = 10", ANSWER]]
     assert executed(course, [SETUP, DEMO, "def f(demo): demo"]) == [["def f(demo): demo"]]
