@@ -17,12 +17,12 @@ from tests.classroom.small_course import snapshot
 
 @pytest.mark.skipif(os.name != "posix", reason="the guide's commands are for a POSIX shell")
 def test_the_guides_commands_work_as_written(course, tmp_path):
-    guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[2] / "docs" / "grading.md").read_text(encoding="utf-8")
     commands = re.search(r"## With nbgrader.*?```sh\n(.*?)```", guide, re.S)[1]
     script = re.sub(r"^(minigraph|nbgrader) ", r'"$0" -m \1 ', commands, flags=re.M)
     script = script.replace("[--course FOLDER]", "--course course")
     subprocess.run(["sh", "-ec", script, sys.executable], cwd=tmp_path, check=True)
-    assert (tmp_path / "autograded" / "ada" / "week1" / "1-graphs.ipynb").exists()
+    assert (tmp_path / "autograded" / "student1" / "week1" / "1-graphs.ipynb").exists()
 
 
 @pytest.mark.parametrize("whose", ["a teacher's", "built-in"])
