@@ -111,6 +111,8 @@ def _is_interesting(question: Question, level: int) -> bool:
         return False
     if level == 2:
         return True
+    if not operations[-1].control_inputs:  # It waits for one of its own inputs.
+        return False
     (awaited,) = operations[-1].control_inputs
     only_awaited = not _feeds_what_ran(awaited, run) and awaited is not question.fetches[0].op
     return "executed" in above and awaited is not cut.op and only_awaited
