@@ -25,15 +25,28 @@ tangle = graphs.tangle(10_000).graph
 scoped = graphs.tangle(10_000, scopes=[f"block{{i}}/" for i in range(20)]).graph
 """
 
-# From the click to the first frame after the node's state has changed.
-TIME_A_CLICK = """node => new Promise(resolve => {
-    new MutationObserver((_, observer) => {
-        observer.disconnect();
-        requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
-    }).observe(node, { attributeFilter: ["data-state"] });
+# From the click to the end of two frames: the one in which the nodes in sight change, and the
+# one in which the last node or edge out of sight does.
+TIME_A_CLICK = """async node => {
+    const picture = node.closest("svg");
+    const edges = picture.querySelectorAll(".mg-edge").length;
+    const wanted = node.dataset.state === "planned" ? 0 : edges;
+    const frameInWhich = isDone => new Promise(resolve => {
+        new MutationObserver((_, observer) => {
+            if (!isDone()) return;
+            observer.disconnect();
+            requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
+        }).observe(picture, { attributeFilter: ["data-state", "class"], subtree: true });
+    });
+    const before = node.dataset.state;
+    const ends = [
+        frameInWhich(() => node.dataset.state !== before),
+        frameInWhich(() => picture.querySelectorAll(".mg-active").length === wanted),
+    ];
     const start = performance.now();
     node.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-})"""
+    return (await Promise.all(ends)).map(end => (end - start) / 1000);
+}"""
 
 
 def seconds(work: Callable[..., Any], *arguments: Any, **options: Any) -> float:
@@ -65,8 +78,10 @@ def in_jupyter_lab() -> None:
         for _ in range(CLICKS):
             notebook.page.wait_for_timeout(200)
             clicks.append(last.evaluate(TIME_A_CLICK))
-        report("click to highlight, all 500 nodes change (median)", statistics.median(clicks), 0.05)
-        report(f"the slowest of those {CLICKS} clicks", max(clicks))
+        in_sight, everywhere = zip(*clicks, strict=True)
+        report("click to highlight at 500 nodes (median)", statistics.median(in_sight), 0.05)
+        report(f"the slowest of those {CLICKS} clicks", max(in_sight))
+        report("until all nodes out of sight have changed too", statistics.median(everywhere))
         for index, kind in enumerate(large.values(), 2):
             report(f"open 10,000 nodes, {kind}", seconds(open_next_cell, notebook, index), 3)
 

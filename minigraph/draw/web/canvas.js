@@ -7,6 +7,7 @@ const READABLE = 10.1 / 13; // A title then has 10 pixels. fitting.py has this t
 const LARGEST_OPENING = 1.15;
 const LARGEST_PRESENTED = 2.6;
 const SCROLLBAR = 12;
+const NEARBY = 200; // Pixels beyond the window that count as in sight.
 const DRAG_PIXELS = 5;
 /** @type {Record<string, [number, number]>} */
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
@@ -116,6 +117,19 @@ export class Canvas {
       element.scrollBy(right, after.top + (y - before.top) * growth - y);
     }
     Object.assign(this, { scale, anchor: null, needsCentring: false });
+  }
+
+  /** @returns {(first: Box, second: Box) => boolean} for the area that two boxes span */
+  sightTest() {
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.element;
+    const [left, top] = [scrollLeft / this.scale - NEARBY, scrollTop / this.scale - NEARBY];
+    const right = (scrollLeft + clientWidth) / this.scale + NEARBY;
+    const bottom = (scrollTop + clientHeight) / this.scale + NEARBY;
+    return (...boxes) =>
+      boxes.some((box) => box.x < right) &&
+      boxes.some((box) => box.x + box.width > left) &&
+      boxes.some((box) => box.y < bottom) &&
+      boxes.some((box) => box.y + box.height > top);
   }
 
   get overflows() {

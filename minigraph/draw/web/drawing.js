@@ -14,6 +14,8 @@ export function groupsAround(graph, op) {
   return names;
 }
 
+const PAINTED_PER_FRAME = 200;
+
 export class Drawing {
   /** @type {Box[]} The box that shows each node. */
   boxOf = [];
@@ -23,6 +25,9 @@ export class Drawing {
   edges = new Map();
   /** @type {Map<string, Set<Element>>} The elements that `single` gave each class to. */
   holders = new Map();
+  /** @type {Map<Element, [source: Box, target: Box]>} */
+  ends = new Map();
+  turn = 0;
 
   /**
    * @param {GraphData} graph
@@ -64,6 +69,23 @@ export class Drawing {
         return edge ? [{ source, target, edge }] : [];
       }),
     );
+    for (const { source, target, edge } of this.links) {
+      this.ends.set(edge, [this.boxOf[source], this.boxOf[target]]);
+    }
+  }
+
+  /**
+   * Do this work a part at a time, each after a frame. It replaces any that is left over.
+   * @param {(() => void)[]} work
+   */
+  finishLater(work) {
+    const turn = ++this.turn;
+    const doPart = () => {
+      if (turn !== this.turn) return;
+      for (const each of work.splice(0, PAINTED_PER_FRAME)) each();
+      this.finishLater(work);
+    };
+    if (work.length) requestAnimationFrame(() => setTimeout(doPart));
   }
 
   /** @param {Element} target */

@@ -11,33 +11,57 @@ const LABEL_PADDING = 12;
 export const SIDE_MARKS = { first: "A", second: "B", both: "2×" };
 
 /**
+ * What is in sight is painted at once, and the rest over the next frames: the browser needs
+ * several frames to restyle hundreds of boxes, and a click should show in the first.
  * @param {Drawing} drawing
  * @param {View} view
+ * @param {(first: Box, second: Box) => boolean} isInSight of the area that two boxes span
  */
-export function paint(drawing, view) {
+export function paint(drawing, view, isInSight) {
   const fetched = new Set([view.run, view.other].flatMap((run) => run?.fetched ?? []));
-  const times = drawing.boxes.map((box) => secondsIn(box, view));
-  const slowest = Math.max(...times.filter((_, at) => !drawing.boxes[at].open));
-  drawing.svg.classList.toggle("mg-blank", view.blank);
-  for (const label of drawing.svg.querySelectorAll(".mg-value")) label.remove();
-  drawing.boxes.forEach((box, at) => {
-    const { element } = box;
-    const [state, side, seconds] = [stateOf(box, view), sideOf(box, view), times[at]];
-    const share = `--mg-share: ${Math.round((100 * seconds) / slowest)}%`;
-    const words = view.blank ? "" : legendOf(state, view);
-    setAttribute(element, "data-state", state);
-    setAttribute(element, "data-compare", side);
-    setAttribute(element, "data-fetched", !box.open && box.ops.some((op) => fetched.has(op)) && "");
-    setAttribute(element, "data-timed", seconds > 0 && "");
-    setAttribute(element, "style", seconds > 0 && share);
-    setAttribute(element, "aria-label", `${box.group ?? element.dataset.op} ${words}`);
-    setText(box.mark, side ? SIDE_MARKS[side] : view.looks[state].mark);
-    setText(box.subtitle, seconds > 0 ? duration(seconds) : subtitleOf(box, view));
-    paintValue(box, view);
-  });
-  paintEdges(drawing, view);
+  const closed = drawing.boxes.filter((box) => !box.open);
+  const slowest = Math.max(...closed.map((box) => secondsIn(box, view)));
+  const used = usedEdges(drawing, view);
+  /** @type {(() => void)[]} */
+  const later = [];
+  /** @type {(first: Box, second: Box, work: () => void) => void} */
+  const schedule = (first, second, work) => (isInSight(first, second) ? work() : later.push(work));
+  for (const box of drawing.boxes) {
+    schedule(box, box, () => paintBox(box, view, fetched, slowest));
+  }
+  for (const [edge, [source, target]] of drawing.ends) {
+    schedule(source, target, () => {
+      edge.classList.toggle("mg-active", used.has(edge));
+      edge.classList.toggle("mg-unused", !used.has(edge) && !view.blank);
+    });
+  }
   const current = view.step === null ? undefined : view.run?.steps[view.step].op;
   drawing.single("mg-current", current === undefined ? [] : [drawing.boxOf[current]?.element]);
+  drawing.finishLater(later);
+}
+
+/**
+ * @param {Box} box
+ * @param {View} view
+ * @param {Set<number>} fetched
+ * @param {number} slowest
+ */
+function paintBox(box, view, fetched, slowest) {
+  const { element } = box;
+  const [state, side, seconds] = [stateOf(box, view), sideOf(box, view), secondsIn(box, view)];
+  const share = `--mg-share: ${Math.round((100 * seconds) / slowest)}%`;
+  const words = view.blank ? "" : legendOf(state, view);
+  setAttribute(element, "data-state", state);
+  setAttribute(element, "data-blank", view.blank && "");
+  setAttribute(element, "data-compare", side);
+  setAttribute(element, "data-fetched", !box.open && box.ops.some((op) => fetched.has(op)) && "");
+  setAttribute(element, "data-timed", seconds > 0 && "");
+  setAttribute(element, "style", seconds > 0 && share);
+  setAttribute(element, "aria-label", `${box.group ?? element.dataset.op} ${words}`);
+  setText(box.mark, side ? SIDE_MARKS[side] : view.looks[state].mark);
+  setText(box.subtitle, seconds > 0 ? duration(seconds) : subtitleOf(box, view));
+  element.querySelector(".mg-value")?.remove();
+  paintValue(box, view);
 }
 
 /**
@@ -53,7 +77,7 @@ export function legendOf(state, view) {
  * @param {Box} box
  * @param {View} view
  */
-export function subtitleOf(box, view) {
+function subtitleOf(box, view) {
   if (view.blank || !view.run) return box.plainSubtitle;
   if (!box.group) {
     const note = view.notes[box.ops[0]];
@@ -104,17 +128,14 @@ function sideOf(box, { sides }) {
  * @param {Drawing} drawing
  * @param {View} view
  */
-function paintEdges(drawing, view) {
+function usedEdges(drawing, view) {
   const used = new Set();
   for (const states of view.eachRun) {
     for (const { source, target, edge } of drawing.links) {
       if (ACTIVE.has(states[target]) && GIVES_A_VALUE.has(states[source])) used.add(edge);
     }
   }
-  for (const edge of drawing.edges.values()) {
-    edge.classList.toggle("mg-active", used.has(edge));
-    edge.classList.toggle("mg-unused", !used.has(edge) && !view.blank);
-  }
+  return used;
 }
 
 /**

@@ -110,7 +110,7 @@ export class Viewer {
     const { drawing, view: previous } = this;
     this.view = currentView(this.model);
     if (drawing) {
-      paint(drawing, this.view);
+      paint(drawing, this.view, isNew ? () => true : this.canvas.sightTest());
       this.parts.afterPaint?.(drawing, this.view);
     }
     setChildren(this.legend, drawing && legendFor(this.view));
