@@ -58,7 +58,7 @@ class Origins(Hook):
             return None
         results, inputs = _numbers_in(result), _numbers_in(given)
         if not _among(results, self._fetched, _SHORTENING).all():
-            return "no run gave it, so Python worked it out, or its last step."
+            return "it did not come out of a run, so some of the work was done outside the graph."
         # The inputs, and short numbers such as 0.5, are what a right answer hands to its graph.
         extra = _long_numbers(number for number, outside in self._handed_in.items() if outside)
         extra = extra[~_among(extra, inputs, _ROUNDING)]

@@ -42,6 +42,8 @@ class _Brief(reprlib.Repr):
     def repr_instance(self, value: object, level: int) -> str:
         if isinstance(value, tf.Tensor | tf.Variable | tf.Operation) and is_symbolic(value):
             return f"<{type(value).__name__} {value.name!r}>"
+        if isinstance(value, tf.Tensor):
+            return f"<Tensor {self.repr_instance(np.asarray(value), level)}>"
         if type(value).__repr__ is object.__repr__:  # It would show a module and an address.
             return f"<{type(value).__name__}>"
         if not isinstance(value, np.ndarray | np.generic):

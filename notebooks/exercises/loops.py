@@ -111,7 +111,7 @@ def halvings(attempt: Attempt) -> None:
     ]
 )
 def overshoot(attempt: Attempt) -> None:
-    limit, distances = number(attempt), numbers(attempt, attempt.size(5, 16))
+    limit, distances = number(attempt), attempt.rng.uniform(2, 9, attempt.size(5, 16))
     distances[::2] *= -1
     values = attempt.rng.permutation(limit + distances)
     x = tf.placeholder(tf.float32, [None], name="values")

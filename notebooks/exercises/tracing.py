@@ -123,4 +123,4 @@ def make_spread(attempt: Attempt) -> None:
         )
     _require_one_trace(attempt, spy, "Give an `input_signature` that fits every length.")
     _require_tf_function(attempt, spread)
-    attempt.require_computed(found, advice="Use `tf.reduce_max` and `tf.reduce_min`.")
+    attempt.require_computed(found, vectors, advice="Use `tf.reduce_max` and `tf.reduce_min`.")

@@ -4,6 +4,7 @@ import numpy as np
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise, puzzle_exercise
+from minigraph.observe import suspended
 
 from .shared import USE_THE_SESSION, number, numbers, whole_number
 
@@ -31,9 +32,10 @@ def make_doubler(attempt: Attempt) -> None:
         with attempt.watch():
             for _ in range(attempt.size(3, 5)):
                 sess.run(update)
-                values.append(sess.run(variable))
-            variable.load(other, sess)
-            sess.run(update)
+                with suspended():  # The picture and the counts are of the update alone.
+                    values.append(sess.run(variable))
+        variable.load(other, sess)
+        sess.run(update)
         doubled_other = sess.run(variable)
     never = "The variable never changes. That takes `tf.assign`."
     attempt.require(not np.allclose(values, start), "not-an-update", never)
