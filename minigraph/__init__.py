@@ -20,6 +20,7 @@ from minigraph.compat.v2 import train as train
 from minigraph.core.graph import Graph as _Graph
 from minigraph.namespace import publish as _publish
 from minigraph.ops import operators as _operators
+from minigraph.optimise import session as _optimising  # noqa: F401 (it registers its factory)
 
 if _typing.TYPE_CHECKING:
     from IPython.core.interactiveshell import InteractiveShell as _Shell

@@ -149,6 +149,7 @@ class Call(Block):
         self.graph = graph
         self.fetches = fetches
         self.location = user_location(ours=2)
+        self.given: Values = {}  # the feeds as the caller gave them
         self.feeds: Values = {}
         self.plan: Plan | None = None
         self.result: Any = None

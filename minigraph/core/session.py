@@ -76,6 +76,7 @@ class Session(Block):
         # 2. Get the plan.
         plan = self.backend.plan_for(wanted, frozenset(given))
         if call:
+            call.given = given
             call.use(plan)
         plan.used = True
 

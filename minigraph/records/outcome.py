@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from minigraph.records.graph import BodyId, GraphRecord, producer
 from minigraph.records.lines import NO_LINE, AtLine, Line
+from minigraph.records.memory import Allocation, bytes_alive
 from minigraph.records.plan import PlanRecord
 from minigraph.records.preview import Preview
 from minigraph.records.steps import Step
@@ -49,6 +50,8 @@ class Outcome(AtLine):
     steps_dropped: int = 0
     op_seconds: dict[str, float] = field(default_factory=dict)
     last_outputs: dict[str, list[Preview | None]] = field(default_factory=dict)
+    peak_bytes: int | None = None
+    allocations: list[Allocation] = field(default_factory=list)
     # Not part of the record: it is never read here, and never saved.
     live_graph: object = None
 
@@ -113,6 +116,11 @@ class Outcome(AtLine):
     @property
     def fetched(self) -> list[str]:
         return list(dict.fromkeys(map(producer, self.plan.fetches)))
+
+    @property
+    def bytes_alive(self) -> list[int]:
+        """During each of `steps`, the bytes of the arrays that the run has made and still holds."""
+        return bytes_alive(self.allocations, len(self.steps))
 
     @cached_property
     def branches(self) -> dict[str, dict[str, int]]:

@@ -94,7 +94,11 @@ def _what_became_of(node: Node, replacement: Replacement) -> str:
         return f"it was fused with {other if is_other else 'its neighbours'} into one operation"
     if how == "removed" and is_other:
         return f"it was removed, and {other} stands in for it"
-    return "the optimiser removed it" if how else "the optimiser removed or rewrote it"
+    return (
+        "it was removed, because nothing uses it any more"
+        if how
+        else "the optimiser removed or rewrote it"
+    )
 
 
 def _way(run: Outcome, node: Node) -> str:

@@ -72,7 +72,7 @@ class Recorder(Listener):
         """What keeping this run keeps in memory that earlier runs do not."""
         weight = 3 + len(run.feeds) + len(run.plan.fetches) + len(run.passes)
         if run.steps:
-            weight += 2 * len(run.steps) + len(run.op_seconds)
+            weight += 2 * len(run.steps) + len(run.op_seconds) + len(run.allocations) // 3
         if run.finished is not run.plan.needed:
             weight += len(run.finished) // 30
         if run.error:  # its traceback holds on to the feeds

@@ -183,7 +183,7 @@ def _runs_that_share_work(
 
 def _new_plan(plan: PlanRecord) -> _Plan:
     computing = {node.name for node in plan.nodes if _does_work(node) and node.body is None}
-    return _Plan(plan.fed, computing, plan.is_stateless, bool(plan.updates))
+    return _Plan(plan.fed, computing - plan.optimised.keys(), plan.is_stateless, bool(plan.updates))
 
 
 def _does_work(node: Node) -> bool:

@@ -7,12 +7,13 @@ import numpy as np
 
 from minigraph.core.graph import Graph
 from minigraph.core.operation import Body, Operation
-from minigraph.core.plan import Fetch, prune
+from minigraph.core.plan import Fetch, Plan, prune
 from minigraph.core.tensor import Tensor
 from minigraph.core.values import Cell
+from minigraph.optimise.session import OptimisedPlan
 from minigraph.records import graph as records
 from minigraph.records.graph import BodyId, GraphRecord, Kind, Node, Output, Role
-from minigraph.records.plan import PlanRecord
+from minigraph.records.plan import PlanRecord, Replacement
 from minigraph.records.preview import RESOURCE, UNINITIALIZED, Preview, preview
 from minigraph.sources.operation_types import ELEMENTWISE, KINDS
 from minigraph.sources.program import Program
@@ -111,6 +112,19 @@ def plan_of(
 ) -> PlanRecord:
     """`ops` are those that pruning left, outside any branch or loop."""
     return PlanRecord(graph, _names(fetches), tuple(sorted(_names(fed))), _names(_with_bodies(ops)))
+
+
+def record_of_plan(graph: GraphRecord, plan: Plan) -> PlanRecord:
+    if not isinstance(plan, OptimisedPlan):
+        return plan_of(graph, plan.fetches, plan.fed, plan.ops)
+    draft = plan.draft
+    record = plan_of(graph, draft.fetches, draft.fed, draft.written)
+    for op, change in draft.changes.items():
+        by = change.by
+        if by and change.how != "folded" and len(op.outputs) == 1:  # it may be replaced in turn
+            by = draft.stand_in(op.outputs[0]).op
+        record.optimised[op.name] = Replacement(change.how, by.name if by else "")
+    return record
 
 
 def _with_bodies(ops: list[Operation]) -> list[Operation]:

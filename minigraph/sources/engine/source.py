@@ -130,7 +130,7 @@ class EngineSource(Source):
         return record
 
     def _add_plan(self, plan: Plan, graph: GraphRecord) -> PlanRecord:
-        record = nodes.plan_of(graph, plan.fetches, plan.fed, plan.ops)
+        record = nodes.record_of_plan(graph, plan)
         return self._plans.setdefault(plan, record)  # another thread may have been first
 
     def _add_session(self, session: Session, line: Line | None = None) -> SessionRecord:

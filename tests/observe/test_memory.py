@@ -1,0 +1,61 @@
+"""The bytes that a run makes and holds. benchmarks/peak_memory.py compares with tracemalloc."""
+
+import numpy as np
+
+from minigraph.observe import load, record
+
+ROW = np.ones(1000, np.float32)
+
+
+def run_of(tf, fetches, feeds=None, sess=None):
+    with record() as recording:
+        (sess or tf.Session()).run(fetches, feeds)
+    return recording.runs[-1]
+
+
+def test_a_chain_holds_two_values_at_a_time(tf):
+    x = tf.placeholder(tf.float32)
+    run = run_of(tf, tf.reduce_sum(tf.exp(tf.sin(tf.cos(x)))), {x: ROW})
+    assert (run.peak_bytes, run.bytes_alive) == (8000, [4000, 8000, 8000, 4000])
+    assert run.allocations == [("Cos", 4000, 0, 1), ("Sin", 4000, 1, 2), ("Exp", 4000, 2, 3)]
+
+
+def test_a_view_is_not_counted_twice_and_keeps_its_array_alive(tf):
+    x = tf.placeholder(tf.float32)
+    corner = tf.transpose(tf.reshape(tf.cos(x), [10, 100]))[:2]
+    run = run_of(tf, -corner, {x: ROW})
+    assert run.peak_bytes == 4000 + 80
+    assert run.allocations[0] == ("Cos", 4000, 0, len(run.steps) - 1)
+
+
+def test_feeds_constants_and_variables_are_not_the_runs(tf):
+    x, w, sess = tf.placeholder(tf.float32), tf.Variable(ROW), tf.Session()
+    sess.run(w.initializer)
+    y = tf.reduce_sum(tf.add_n([tf.identity(x), w, tf.constant(ROW)]))
+    assert run_of(tf, y, {x: ROW}, sess).peak_bytes == 4000
+    assert run_of(tf, y, {x: ROW.astype(np.float64)}, sess).peak_bytes == 8000  # it is converted
+    assert run_of(tf, w, sess=sess).peak_bytes == 4000  # the caller gets a copy
+
+
+def test_training_keeps_every_layer_and_inference_does_not(tf):
+    x = y = tf.placeholder(tf.float32)
+    for _ in range(10):
+        y = tf.tanh(y)
+    assert run_of(tf, y, {x: ROW}).peak_bytes == 2 * 4000
+    assert run_of(tf, tf.gradients(y, x), {x: ROW}).peak_bytes >= 11 * 4000
+
+
+def test_a_loop_frees_each_pass_also_after_the_kept_steps(tf):
+    x = tf.placeholder(tf.float32)
+    _, y = tf.while_loop(lambda i, y: i < 1000, lambda i, y: (i + 1, tf.cos(y)), [0, x])
+    run = run_of(tf, tf.reduce_sum(y), {x: ROW})
+    assert run.steps_dropped and run.peak_bytes == max(run.bytes_alive) == 8000
+
+
+def test_it_is_saved_and_is_none_where_it_was_not_measured(tf, tmp_path):
+    y, sess = tf.exp(tf.constant(ROW)), tf.Session()
+    with record(detail=1) as recording:
+        sess.run(y), sess.run(y)
+    recording.save(tmp_path / "runs.json")
+    runs = load(tmp_path / "runs.json").runs
+    assert [(run.peak_bytes, run.bytes_alive) for run in runs] == [(4000, [0, 4000]), (None, [])]
