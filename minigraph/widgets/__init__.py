@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from minigraph.widgets.explorer import GraphExplorer
+    from minigraph.widgets.gradient_viewer import GradientViewer
     from minigraph.widgets.overhead_lab import OverheadLab
     from minigraph.widgets.run_viewer import RunViewer
 
-__all__ = ["GraphExplorer", "OverheadLab", "RunViewer"]
+__all__ = ["GradientViewer", "GraphExplorer", "OverheadLab", "RunViewer"]
 
 _MODULES = {
+    "GradientViewer": "gradient_viewer",
     "GraphExplorer": "explorer",
     "OverheadLab": "overhead_lab",
     "RunViewer": "run_viewer",
