@@ -11,7 +11,7 @@ from minigraph.classroom.errors import Mistake
 from minigraph.classroom.forbidden import FORBIDDEN, Forbidden
 from minigraph.classroom.trial import Check, Trial
 from minigraph.classroom.verdict import NOT_ATTEMPTED, TIMEOUT, PartResult, Verdict
-from minigraph.classroom.workspace import Workspace, changes_undone
+from minigraph.classroom.workspace import Workspace
 from minigraph.observe import suspended
 
 
@@ -97,9 +97,8 @@ class Exercise:
         with suspended():
             notebook = Workspace.current()
             try:
-                with changes_undone(notebook.graph):
-                    for part in self.parts:
-                        verdicts.append(self._judge_part(part, answer, seed, notebook))
+                for part in self.parts:
+                    verdicts.append(self._judge_part(part, answer, seed, notebook))
             except KeyboardInterrupt as interrupt:
                 if not interrupt_is_timeout:
                     raise

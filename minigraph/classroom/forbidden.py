@@ -4,18 +4,15 @@ Reading the answer's code finds a function under any name, and NumPy's too. Watc
 finds what reading cannot: methods, and functions that are looked up while the answer runs.
 """
 
-import builtins
-import dis
-import functools
-import inspect
 import pkgutil
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import FrameType
 
 from minigraph.classroom.blame import is_learners
 from minigraph.classroom.errors import Mistake
+from minigraph.classroom.reach import reachable
 
 FORBIDDEN = "forbidden"
 _MODULES = {"tf": ["minigraph", "minigraph.compat.v1"], "np": ["numpy"]}
@@ -34,16 +31,10 @@ class Forbidden:
 
     def read(self, answer: object) -> None:
         """Raise a `Mistake` if the answer, or a helper of the learner's, mentions one."""
-        seen: dict[int, object] = {}
-        to_visit = [answer] if self.things else []
-        while to_visit:
-            value = to_visit.pop()
-            if id(value) not in seen:
-                seen[id(value)] = value
-                for name, thing in self.things:
-                    if value is thing:
-                        raise _mistake(name)
-                to_visit += _mentioned_by(value)
+        for value in reachable(answer) if self.things else ():
+            for name, thing in self.things:
+                if value is thing:
+                    raise _mistake(name)
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -93,44 +84,3 @@ def _resolve(name: str) -> list[object]:
 
 def _entry(thing: object) -> object:
     return vars(thing).get("__init__") if isinstance(thing, type) else thing
-
-
-def _mentioned_by(value: object) -> list[object]:
-    """What a value holds or, if it is the learner's code, refers to."""
-    if isinstance(value, list | tuple | set):
-        return list(value)
-    if isinstance(value, dict):
-        return list(value.values())
-    if isinstance(value, functools.partial):
-        return [value.func, *value.args]
-    if isinstance(value, type):
-        return [*vars(value).values(), *value.__bases__]
-    if isinstance(value, FunctionType) and is_learners(value.__code__, value.__globals__):
-        scope = vars(builtins) | value.__globals__
-        for name, cell in zip(value.__code__.co_freevars, value.__closure__ or (), strict=True):
-            with suppress(ValueError):  # The variable has no value yet.
-                scope[name] = cell.cell_contents
-        return [value.__defaults__, value.__kwdefaults__, *_looked_up(value.__code__, scope)]
-    return [inspect.getattr_static(value, "__wrapped__", None)] if callable(value) else []
-
-
-def _looked_up(code: CodeType, scope: Mapping[str, object]) -> Iterator[object]:
-    """The values of the outer names in the code, and of dotted names such as `tf.nn.relu`."""
-    scope = {name: value for name, value in scope.items() if name not in code.co_cellvars}
-    value: object = None
-    module: object = None
-    for step in dis.get_instructions(code):
-        if step.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
-            value = scope.get(step.argval)
-        elif step.opname in ("LOAD_ATTR", "LOAD_METHOD") and isinstance(value, ModuleType | type):
-            value = getattr(value, step.argval, None)
-        elif step.opname == "IMPORT_NAME":
-            value = module = sys.modules.get(step.argval)
-        elif step.opname == "IMPORT_FROM":
-            value = getattr(module, step.argval, None)
-        elif step.opname != "EXTENDED_ARG":
-            value = None
-        yield value
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):  # An inner function, lambda or comprehension.
-            yield from _looked_up(constant, scope)

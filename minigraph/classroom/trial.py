@@ -20,7 +20,7 @@ from minigraph.classroom.attempt import Attempt
 from minigraph.classroom.errors import Mistake
 from minigraph.classroom.forbidden import Forbidden
 from minigraph.classroom.verdict import BROKEN_CHECK, UNEXPECTED_RESULT, Verdict
-from minigraph.classroom.workspace import Workspace
+from minigraph.classroom.workspace import Workspace, changes_undone
 from minigraph.compat.modes import fresh_defaults
 from minigraph.support import nest
 from minigraph.support.weak import WeakSet
@@ -50,23 +50,25 @@ class Trial:
     trials: int
 
     def judge(self, notebook: Workspace) -> Verdict:
-        first = self._run()
+        def run(answer_in: Workspace | None = None, check_in: Workspace | None = None) -> Outcome:
+            with changes_undone(notebook.graph, self.answer):
+                return self._run(answer_in, check_in)
+
+        first = run()
         if self.eager or not first.met_an_error:
             return first.verdict
-        notebook = _with_the_answers_graph(notebook, first.attempt)
-        again = self._run(answer_in=notebook)
+        home = _with_the_answers_graph(notebook, first.attempt)
+        again = run(answer_in=home)
         check_built_nodes = len(first.attempt.built.ops) > first.attempt.ops_built_watching
         if again.met_an_error and check_built_nodes:
             # The answer may join its nodes to the check's, which takes one graph for both.
-            again = self._run(check_in=notebook)
+            again = run(check_in=home)
         got_as_far = again.attempt.blocks_watched >= first.attempt.blocks_watched
         if got_as_far and _gist(again.verdict) != _gist(first.verdict):
             return again.verdict
         return first.verdict  # Its picture has none of the notebook's other nodes.
 
-    def _run(
-        self, answer_in: Workspace | None = None, check_in: Workspace | None = None
-    ) -> Outcome:
+    def _run(self, answer_in: Workspace | None, check_in: Workspace | None) -> Outcome:
         @contextmanager
         def around_answer() -> Iterator[None]:
             with answer_in.entered() if answer_in else nullcontext(), self.forbidden.watching():

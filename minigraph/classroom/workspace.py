@@ -5,6 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 import minigraph.compat.v1 as tf
+from minigraph.classroom.reach import reachable
 from minigraph.compat.modes import fresh_defaults, make_default
 
 
@@ -35,14 +36,25 @@ class Workspace:
 
 
 @contextmanager
-def changes_undone(graph: tf.Graph) -> Iterator[None]:
-    """After the block, the graph has just the nodes, names and collections that it had before."""
-    original = graph.__dict__
+def changes_undone(graph: tf.Graph, answer: object) -> Iterator[None]:
+    """After the block, the graph has just the nodes, names and collections that it had before.
+
+    But if the answer has kept one of the new nodes for its next call, they all have to stay.
+    """
+    original, size = graph.__dict__, graph.version
     try:
         graph.__dict__ = {name: _copy_containers(value) for name, value in original.items()}
         yield
     finally:
-        graph.__dict__ = original
+        new_ops = set(graph.get_operations()[size:])
+        if not new_ops or new_ops.isdisjoint(map(_operation_of, reachable(answer))):
+            graph.__dict__ = original
+
+
+def _operation_of(value: object) -> object:
+    if isinstance(value, tf.Tensor | tf.Variable):
+        return getattr(value, "op", None)  # An eager one has none.
+    return value if isinstance(value, tf.Operation) else None
 
 
 def _copy_containers(value: object) -> object:

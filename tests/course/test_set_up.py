@@ -1,0 +1,46 @@
+"""After a restart, the set-up cell is all that any section of a lesson needs."""
+
+import builtins
+import re
+
+import pytest
+
+import minigraph.compat.v1 as tf
+from minigraph.classroom import Course
+from minigraph.classroom.lesson import lessons_of
+
+LESSONS = lessons_of(Course())[1:]
+each_lesson = pytest.mark.parametrize("lesson", LESSONS, ids=lambda lesson: lesson.path.stem)
+
+
+@each_lesson
+def test_the_set_up_cell_comes_first_says_so_and_has_every_import(lesson):
+    first, *later = lesson.code
+    assert lesson.setup == [first]
+    assert "**Run the next cell first**" in lesson.notebook.cells[first - 1].source
+    sources = "\n".join(lesson.code[index].source for index in later)
+    assert re.findall(r"(?m)^(?:from \S+ )?import .*", sources) == []
+
+
+@each_lesson
+def test_each_section_uses_only_its_own_names_and_the_set_up_cells(lesson):
+    ready = {*vars(builtins), "get_ipython", "display", *lesson.code[lesson.setup[0]].binds}
+    known, missing = set(ready), {}
+    for index, cell in enumerate(lesson.notebook.cells):
+        if index in lesson.code:
+            known |= lesson.code[index].binds
+            missing[index] = lesson.code[index].reads - known
+        elif re.search(r"(?m)^## ", cell.source):
+            known = set(ready)
+    assert {index: names for index, names in missing.items() if names} == {}
+
+
+@each_lesson
+def test_the_set_up_cell_restores_the_lessons_mode(lesson):
+    source = re.sub(r"(?m)^%.*", "", lesson.code[lesson.setup[0]].source)
+    modes = set()
+    for switch in (tf.enable_v2_behavior, tf.disable_v2_behavior, tf.enable_eager_execution):
+        switch()
+        exec(source, {})
+        modes.add((tf.executing_eagerly(), type(tf.TensorShape([1])[0])))
+    assert len(modes) == 1
