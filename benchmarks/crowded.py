@@ -14,6 +14,8 @@ from contextlib import contextmanager
 
 from minigraph import experiments
 from minigraph.experiments.comparisons import COMPARISONS
+from minigraph.experiments.measurement import Measurement
+from minigraph.experiments.running import finish
 
 # It ends by itself when this process does, because its input then closes.
 BUSY = """
@@ -44,9 +46,8 @@ def busy_processes(count: int) -> Iterator[None]:
 
 
 def measure(name: str) -> experiments.Result:
-    # The input pipeline takes longest by far, and lesson 8 gives it three samples too.
-    repeats = 3 if name == "feed_vs_dataset" else 7
-    return getattr(experiments, name)(COMPARISONS[name].sizes[-1:], repeats=repeats)
+    experiment = COMPARISONS[name]()
+    return finish(Measurement(experiment, experiment.sizes[-1:], parts=False))
 
 
 def headline_ratio(result: experiments.Result) -> float:

@@ -1,4 +1,4 @@
-"""How quickly OverheadLab answers, and how well the measured parts add up to the wall time.
+"""How quickly OverheadLab answers, and how well the measured parts add up to the total.
 
 python benchmarks/experiments.py [REPEATS]
 """
@@ -64,7 +64,7 @@ def main() -> None:
     for work in (64, HEAVY["work"]):
         shares += rests(own_functions(work))
     within = sum(share <= 0.1 for share in shares)
-    print(f"\nParts within 10% of the wall time: {within} of {len(shares)} strategies.")
+    print(f"\nParts within 10% of the total: {within} of {len(shares)} strategies.")
     print(f"The largest rest is {max(shares):.0%}.")
 
 

@@ -1,6 +1,6 @@
 """Where the time of a learner's function goes. Their code has no laps, so hooks call them.
 
-Hooks take time themselves. A run on no numbers shows how much, and that much is taken off.
+Hooks take time themselves. A run on one number shows how much, and that much is taken off.
 """
 
 import threading
@@ -14,7 +14,7 @@ from minigraph.core.operation import Operation
 from minigraph.experiments.clocks import Stopwatch, cpu_clock, seconds_for
 from minigraph.observe import Hook
 
-EMPTY_RUNS = 50
+TINY_RUNS = 50
 
 
 class Laps(Hook):
@@ -68,23 +68,24 @@ class OperationLaps(Laps):
     def on_op_end(self, op: Operation, outputs: object) -> None:
         before = self._watch.seconds[op.type]
         self._lap(op.type)
-        if op.type != "PyFunc":
+        if op.inputs and op.type != "PyFunc":  # A constant is only handed over.
             self.arithmetic += max(0.0, self._watch.seconds[op.type] - before - self._start_up)
 
 
 def parts(tf: ModuleType, function: Callable[[], object], calls: int) -> dict[str, float]:
     with tf.Graph().as_default(), tf.Session() as sess:
         x = tf.placeholder(tf.float32)
-        empty_run = partial(sess.run, tf.reduce_sum(x * x), {x: np.zeros(0, np.float32)})
+        tiny_run = partial(sess.run, tf.reduce_sum(x * x, axis=0), {x: np.ones(1, np.float32)})
+        for _ in range(TINY_RUNS):  # A plan gets quicker once it has been run a few times.
+            tiny_run()
         # A sum is among the slowest operations to start.
-        start_up = OperationLaps(empty_run, EMPTY_RUNS).seconds["Sum"] / EMPTY_RUNS
-        watched = Laps(empty_run, EMPTY_RUNS).seconds
-        unwatched = seconds_for(empty_run, EMPTY_RUNS, cpu_clock())
+        start_up = OperationLaps(tiny_run, TINY_RUNS).seconds["Sum"] / TINY_RUNS
+        hooks_per_run = Laps(tiny_run, TINY_RUNS).seconds["python"] / TINY_RUNS
     laps, operations = Laps(function, calls), OperationLaps(function, calls, start_up)
-    seconds = laps.seconds
-    seconds["python"] -= laps.runs * watched["python"] / EMPTY_RUNS
-    seconds["dispatch"] -= laps.runs * (watched["dispatch"] / EMPTY_RUNS - unwatched)
-    seconds["arithmetic"] = operations.arithmetic
-    seconds["python"] += operations.seconds["PyFunc"]
-    seconds["dispatch"] -= operations.arithmetic + operations.seconds["PyFunc"]
-    return {part: total / calls for part, total in seconds.items()}
+    between_runs = max(0.0, laps.seconds["python"] - laps.runs * hooks_per_run)
+    totals = {part: laps.seconds[part] for part in ("building", "session", "planning")}
+    totals["arithmetic"] = operations.arithmetic
+    totals["python"] = between_runs + operations.seconds["PyFunc"]
+    seconds = {part: total / calls for part, total in totals.items()}
+    # Hooks cost as much as a small run's dispatch, so that is what else an unwatched call takes.
+    return seconds | {"dispatch": seconds_for(function, calls, cpu_clock()) - sum(seconds.values())}

@@ -46,10 +46,11 @@ Measurement._one_size = endless_after_one
     assert "Stopped early" in notebook.python("print(lab.results['loop_vs_batch'].note)")
 
 
-def test_other_panels_open_with_a_click_and_no_kernel(run_notebook):
+def test_other_panels_open_untrusted_and_with_no_kernel(run_notebook):
     result = "from minigraph import experiments\nexperiments.loop_vs_batch([1, 10], repeats=1)"
     notebook = run_notebook([result])
     notebook.page.evaluate(f"{PANEL}.sessionContext.shutdown()")
+    notebook.page.evaluate(f"() => {{ {PANEL}.model.cells.get(0).trusted = false }}")
     plots = notebook.page.locator(".jp-OutputArea-output img:visible")
     expect(plots).to_have_count(1)
     notebook.page.locator("summary", has_text="Where the time went").click()

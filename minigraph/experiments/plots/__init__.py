@@ -36,7 +36,7 @@ def draw(
     if not timings.rows:
         raise ValueError("There is nothing to plot: the measurement stopped before any point.")
     names = _checked_panels(timings, panels, call_cost)
-    title = _wrapped([timings.title], 64) if headline else []
+    title = _wrapped([timings.title], 68) if headline else []
     about = _wrapped([f"{timings.conditions()}.", *timings.remarks()], 98) if headline else []
     tensorflow = _wrapped(timings.tensorflow_lines(), 98) if headline else []
     top = MARGIN + TITLE_LINE * len(title) + TEXT_LINE * len(about + tensorflow)
