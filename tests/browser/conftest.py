@@ -44,7 +44,7 @@ def run_notebook(lab):
 @pytest.fixture
 def open_page(browser, tmp_path):
     """Call with HTML: opens it from a file, offline. A JavaScript error fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 1000}, offline=True)
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, offline=True)
     errors = []
 
     def open_html(html):

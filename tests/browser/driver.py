@@ -19,6 +19,7 @@ from playwright.sync_api import sync_playwright
 
 BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome"]
 PATIENCE_MS = 60_000
+LAPTOP = {"width": 1366, "height": 768}
 PANEL = "window.jupyterapp.shell.currentWidget"
 
 # JupyterLab's defaults hide cells that are out of view and ask about news.
@@ -173,6 +174,18 @@ class Notebook:
         )
         assert reply["status"] == "ok", "\n".join(reply.get("traceback", []))
         return printed.strip()
+
+    def show_file_browser(self):
+        self.page.evaluate("window.jupyterapp.shell.expandLeft()")
+
+    def restart_kernel(self):
+        self.page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+        self.wait_until_idle()
+
+    def save(self):
+        """Save the notebook, and return its path in the folder that JupyterLab serves."""
+        self.command("docmanager:save")
+        return self.page.evaluate(f"{PANEL}.context.path")
 
     def cell(self, index):
         """A Locator for a cell, counting Markdown cells too."""

@@ -24,3 +24,24 @@ def from_menu(viewer, label):
 def expect_states(viewer, attribute="data-state", **states):
     for name, state in states.items():
         expect(node(viewer, name)).to_have_attribute(attribute, state)
+
+
+# The size of the smallest title on the screen, and how many boxes are outside the canvas.
+_MEASURE = """canvas => {
+    const frame = canvas.getBoundingClientRect();
+    const titles = [...canvas.querySelectorAll(".mg-title, .mg-heading")];
+    const size = title => parseFloat(getComputedStyle(title).fontSize) * title.getScreenCTM().a;
+    const isOutside = ({ left, top, right, bottom }) =>
+        left < frame.left || top < frame.top || right > frame.right || bottom > frame.bottom;
+    const places = [...canvas.querySelectorAll("[data-box]")].map(e => e.getBoundingClientRect());
+    return [Math.min(...titles.map(size)), places.filter(isOutside).length];
+}"""
+
+
+def expect_whole_and_readable(viewer):
+    canvas = viewer.locator(".mg-canvas")
+    canvas.locator("[data-box]").first.wait_for()
+    expect(viewer.locator(".mg-cropped")).to_have_count(0)
+    smallest_title, boxes_outside = canvas.evaluate(_MEASURE)
+    assert smallest_title >= 10
+    assert boxes_outside == 0

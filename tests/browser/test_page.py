@@ -8,9 +8,22 @@ import pytest
 from playwright.sync_api import expect
 
 import minigraph.compat.v1 as tf
-from minigraph.draw import to_html, to_svg
+from minigraph.draw import page as exported
+from minigraph.draw import to_html
+from minigraph.draw.captions import step_caption
+from minigraph.draw.fitting import fit
+from minigraph.draw.grouping import Grouping
+from minigraph.draw.highlight import Highlight
+from minigraph.draw.still import svg_of
 from minigraph.observe import record
-from tests.browser.pictures import expect_states, from_menu, group, node, press
+from tests.browser.pictures import (
+    expect_states,
+    expect_whole_and_readable,
+    from_menu,
+    group,
+    node,
+    press,
+)
 from tests.draw import graphs
 
 
@@ -95,20 +108,129 @@ def test_a_network_has_a_timeline_times_folding_and_search(show, training):
     expect(node(page, "layer2/b/read")).to_be_in_viewport()
 
 
-def test_the_browser_paints_what_python_draws(show, training):
-    page = show(training)
-    run = training.runs[-1]
-    still = ElementTree.fromstring(to_svg(run.graph, run))
+def expect_painted_as_python_draws(page, scene, highlight):
+    still = ElementTree.fromstring(svg_of(scene, highlight))
     expected = [
-        [e.get("class"), e.get("data-state"), [t.text for t in e.findall(".//{*}text")]]
+        [
+            sorted(e.get("class").split()),
+            e.get("data-state"),
+            e.get("data-compare"),
+            ["".join(t.itertext()) for t in e.findall(".//{*}text")],
+        ]
         for e in still.iter()
         if e.get("data-box") or e.get("data-edge")
     ]
     painted = page.locator("[data-box], [data-edge]").evaluate_all(
-        """all => all.map(e => [e.getAttribute('class'), e.getAttribute('data-state'),
-            [...e.querySelectorAll('text')].map(t => t.firstChild?.data || null)])"""
+        """all => all.map(e => [[...e.classList].sort(), e.getAttribute('data-state'),
+            e.getAttribute('data-compare'),
+            [...e.querySelectorAll('text')].map(t => t.textContent)])"""
     )
     assert painted == expected
+
+
+def test_the_browser_paints_a_run_and_a_comparison_as_python_draws_them(show, training):
+    page, run = show(training), training.runs[-1]
+    scene = fit(Grouping(run.graph_record), exported.ROOM)
+    highlight = Highlight(scene.grouping, run)
+    highlight.show_results(run)
+    expect_painted_as_python_draws(page, scene, highlight)
+    page.get_by_label("Compare with another run").select_option("1")
+    highlight.show_comparison(training.runs[1])
+    expect_painted_as_python_draws(page, scene, highlight)
+
+
+def test_the_browser_paints_steps_as_python_draws_them(show):
+    recording = graphs.loop_with_cond()
+    page, run = show(recording), recording.runs[0]
+    scene = fit(Grouping(run.graph_record), exported.ROOM)
+    for step in [*range(0, len(run.steps), 7), len(run.steps) - 1]:
+        page.get_by_label("Step", exact=True).fill(str(step))
+        highlight = Highlight(scene.grouping, run)
+        highlight.show_step(run, step, values=True)
+        expect_painted_as_python_draws(page, scene, highlight)
+        expect(page.locator(".mg-stepper output")).to_have_text(step_caption(run, step))
+
+
+def test_a_step_gives_no_reason_from_later_in_the_run(show):
+    recording = graphs.loop_with_cond()
+    page, steps = show(recording), recording.runs[0].steps
+    from_menu(page, "Unfold all")
+    times = next(at for at, step in enumerate(steps) if step.op.endswith("times"))
+    plus = next(step.op for step in steps if step.op.endswith("plus"))
+    press(page, "Step ›")
+    node(page, plus).hover()
+    expect(page.locator(".mg-why")).to_contain_text("will run if")
+    page.get_by_label("Step", exact=True).fill(str(times))
+    expect(page.locator(".mg-stepper")).to_contain_text("pass 2 of 8")
+    expect(page.locator(".mg-why")).to_contain_text("is skipped")
+
+
+def test_a_node_in_a_long_loop_has_its_final_value(show):
+    page = show(graphs.long_sum())
+    node(page, "while/sum").hover()
+    expect(page.locator(".mg-inspector")).to_contain_text("= 499500 the last time it ran")
+
+
+def test_a_folded_group_gives_a_reason_and_chips_name_feeds(show, training):
+    page = show(training)
+    group(page, "gradients").hover()
+    expect(page.locator(".mg-why")).to_have_text("gradients is pruned because no fetch needs it.")
+    from_menu(page, "Fold all")
+    group(page, "layer1").hover()
+    expect(page.locator(".mg-why")).to_contain_text("layer1 ran because the fetch loss needs it")
+    expect(page.locator(".mg-chips button").last).to_contain_text("feeds x, labels")
+
+
+def test_shapes_go_on_the_edges(show, training):
+    page = show(training)
+    from_menu(page, "Show shapes")
+    expect(page.locator(".mg-edge-shape", has_text="(None, 8)").first).to_be_visible()
+    from_menu(page, "Hide shapes")
+    expect(page.locator(".mg-edge-shape")).to_have_count(0)
+
+
+def test_runs_of_one_chip_are_compared(show):
+    g = graphs.diamond()
+    page = show(graphs.recorded(g.graph, *[(g.z, {g.x: float(n)}) for n in range(40)]))
+    page.get_by_label("Compare with another run").select_option("0")
+    page.get_by_label("Number of run B").fill("30")
+    page.get_by_label("Number of run B").press("Enter")
+    expect(page.locator(".mg-results code")).to_have_text(["z:0", "19.0", "z:0", "30.0"])
+
+
+def test_the_menu_stays_open_under_a_slow_pointer(two_runs):
+    more = two_runs.get_by_text("More", exact=True)
+    more.click()
+    save = two_runs.get_by_role("button", name="Save as SVG")
+    start, end = more.bounding_box(), save.bounding_box()
+    for y in range(int(start["y"] + 10), int(end["y"] + 10), 2):
+        two_runs.mouse.move(start["x"] + 10, y)
+    with two_runs.expect_download():
+        two_runs.mouse.down()
+        two_runs.mouse.up()
+    more.click()
+    two_runs.locator(".mg-inspector").click()
+    expect(save).to_be_hidden()
+
+
+def test_each_result_stays_in_the_row_of_its_fetch(show):
+    with tf.Graph().as_default() as graph:
+        fetches = [tf.constant(n + 0.5, name="a_long_name_" * (4 - n)) for n in range(3)]
+    page = show(graphs.recorded(graph, (fetches, {})))
+    places = [code.bounding_box() for code in page.locator(".mg-results code").all()]
+    for value, next_name in zip(places[1::2], places[2::2], strict=False):
+        assert value["y"] + value["height"] <= next_name["y"]
+
+
+def test_a_long_update_is_not_cut_off(show):
+    with tf.Graph().as_default() as graph:
+        weights = tf.Variable([100000.0 + n / 4 for n in range(6)], name="the_weights_of_a_layer")
+        update = tf.assign_add(weights, [0.25] * 6, name="one_step_of_training")
+    page = show(graphs.recorded(graph, (weights.initializer, {}), (update, {})))
+    press(page, "‹ Back")
+    caption = page.locator(".mg-stepper output")
+    expect(caption).to_contain_text("to [100000.25, 100000.5, 100000.75, 100001.0")
+    assert caption.evaluate("e => e.scrollWidth <= e.clientWidth")
 
 
 def test_a_growing_graph_is_charted_and_later_nodes_are_faint(show):
@@ -118,22 +240,25 @@ def test_a_growing_graph_is_charted_and_later_nodes_are_faint(show):
             sess.run(tf.abs(g.x), {g.x: 1.0})
     page = show(recording)
     expect(page.locator(".mg-growth")).to_contain_text("5 → 9 nodes")
-    page.locator(".mg-growth svg").click(position={"x": 2, "y": 30})
+    page.locator(".mg-growth svg").click(position={"x": 2, "y": 20})
     expect_states(page, Abs="executed", Abs_4="unbuilt")
 
 
 def test_zoom_pan_and_fit(show):
     g = graphs.chain(60)
     page = show(graphs.recorded(g.graph, (g.end, {})))
+    expect_whole_and_readable(page)
+    from_menu(page, "Unfold all")
     first, last = node(page, "start"), node(page, "Neg_58")
-    expect(last).to_be_in_viewport()  # It opens on the fetch.
+    expect(last).to_be_in_viewport()  # It goes to the fetch.
     expect(first).not_to_be_in_viewport()
     before = last.bounding_box()
-    page.mouse.move(before["x"], before["y"] - 400)
+    page.mouse.move(before["x"], before["y"])
     page.mouse.down()
-    page.mouse.move(before["x"], before["y"] - 200)
+    page.mouse.move(before["x"] + 100, before["y"] + 100)
     page.mouse.up()
-    assert last.bounding_box()["y"] == pytest.approx(before["y"] + 200, abs=1)
+    after = last.bounding_box()
+    assert max(after[axis] - before[axis] for axis in "xy") == pytest.approx(100, abs=1)
     press(page, "+")
     assert last.bounding_box()["width"] == pytest.approx(before["width"] * 1.25, abs=2)
     press(page, "Fit")
@@ -178,15 +303,11 @@ def test_an_empty_recording_says_so_in_the_readers_theme(show):
     expect(page.locator(".mg-viewer")).to_have_css("background-color", "rgb(17, 17, 17)")
 
 
-def test_a_big_picture_stays_readable_in_a_viewer_that_fits_a_laptop(show, training):
+def test_a_network_is_whole_in_a_low_window(show, training):
     page = show(training)
-    page.set_viewport_size({"width": 1366, "height": 768})
-    expect(page.locator(".mg-cropped")).to_be_visible()
-    assert page.locator(".mg-viewer").bounding_box()["height"] <= 620
-    picture = page.locator(".mg-canvas > svg")
-    assert picture.bounding_box()["width"] >= int(picture.get_attribute("width"))
-    press(page, "Fit")
-    expect(page.locator(".mg-cropped")).to_have_count(0)
+    page.set_viewport_size({"width": 1366, "height": 650})
+    page.wait_for_function("document.querySelector('.mg-viewer').offsetHeight < 634")
+    expect_whole_and_readable(page)
 
 
 def test_every_edge_that_a_run_used_is_drawn_in_full(show):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import LAPTOP
 from tests.browser.pictures import expect_states, group, node, press
 from tests.draw.graphs import HOSTILE
 
@@ -33,7 +34,8 @@ CELLS = [
 
 @pytest.fixture(scope="module")
 def shared_notebook(lab):
-    with lab.open(CELLS) as notebook:
+    with lab.open(CELLS, **LAPTOP) as notebook:
+        notebook.show_file_browser()
         notebook.run_all()
         yield notebook
 
@@ -115,12 +117,56 @@ def test_groups_fold_and_unfold(notebook):
     network = notebook.cell(3)
     node(network, "loss").click()
     expect(group(network, "gradients")).to_contain_text("0 of")
+    group(network, "layer1").click()
     group(network, "layer1/w").click()
     expect(node(network, "layer1/w/read")).to_have_attribute("data-state", "planned")
     group(network, "layer1").locator(".mg-heading").click()
     expect(node(network, "layer1/MatMul")).to_have_count(0)
-    assert notebook.python("print(network.unfolded); network.unfolded = None") == "['layer2']"
-    expect(node(network, "layer1/MatMul")).to_have_count(1)
+    assert notebook.python("print(network.unfolded); network.unfolded = ['layer2']") == "[]"
+    expect(node(network, "layer2/MatMul")).to_have_count(1)
+
+
+def test_the_optimizers_box_fetches_its_step_and_its_plus_unfolds_it(notebook):
+    network = notebook.cell(3)
+    notebook.python("network.fetches, network.unfolded = [], None")
+    expect_states(network, Adam="pruned")
+    node(network, "Adam").click()
+    expect(group(network, "gradients")).to_have_attribute("data-state", "planned")
+    group(network, "Adam").locator(".mg-icon").click()
+    expect(group(network, "beta2_power")).to_have_count(1)
+
+
+def test_present_fills_the_screen_with_large_type_and_steps_by_arrow_keys(notebook):
+    viewer = notebook.cell(2)
+    notebook.python(
+        "sess.run(y, {x: 2.0}); viewer.refresh(); viewer.compare, viewer.run = None, -1"
+    )
+    press(viewer, "Present")
+    expect(viewer.locator(".mg-viewer:fullscreen")).to_have_css("font-size", "20px")
+    notebook.page.wait_for_function(
+        "document.querySelector(':fullscreen .mg-title').getScreenCTM().a * 13 > 24"
+    )
+    for key in ["ArrowRight", "PageDown", "ArrowLeft"]:
+        notebook.page.keyboard.press(key)
+    expect(viewer.locator(".mg-stepper")).to_contain_text("Step 1 of 2")
+    notebook.page.keyboard.press("Escape")
+    expect(notebook.page.locator(":fullscreen")).to_have_count(0)
+    notebook.python("viewer.step = None")
+
+
+def test_a_live_viewer_starts_no_thread(notebook):
+    code = """
+import threading, unittest.mock
+with unittest.mock.patch.object(threading.Thread, "start") as start:
+    sess.run(z, {x: 7.0})
+print(start.call_count)
+"""
+    assert notebook.python(code) == "0"
+
+
+def test_a_node_built_by_a_later_cell_appears_without_a_click(notebook):
+    notebook.python("with g.graph.as_default(): tf.abs(y, name='later')")
+    expect(node(notebook.cell(1), "later")).to_be_visible()
 
 
 def test_hostile_names_stay_text_and_can_be_fetched(notebook):

@@ -21,14 +21,16 @@ def diamond():
     return SimpleNamespace(graph=graph, x=x, square=square, y=y, z=z)
 
 
-def network():
-    """Two layers, trained with Adam."""
+def network(layers=2, scoped=True):
+    """Dense layers, trained with Adam."""
+    sizes = [4, *[8] * (layers - 1), 3]
     with tf.Graph().as_default() as graph:
         x = tf.placeholder(tf.float32, [None, 4], name="x")
         labels = tf.placeholder(tf.float32, [None, 3], name="labels")
         value = x
-        for name, shape in [("layer1", [4, 8]), ("layer2", [8, 3])]:
-            with tf.name_scope(name):
+        for layer in range(layers):
+            shape = sizes[layer : layer + 2]
+            with tf.name_scope(f"layer{layer + 1}" if scoped else ""):
                 w = tf.Variable(tf.random_normal(shape), name="w")
                 b = tf.Variable(tf.zeros(shape[1:]), name="b")
                 value = tf.nn.relu(tf.matmul(value, w) + b)
@@ -45,6 +47,37 @@ def control_flow():
         start = tf.cond(n > 0, lambda: n * 2, lambda: -n)
         end = tf.while_loop(lambda i: i < 10, lambda i: i + 1, [start])
     return SimpleNamespace(graph=graph, n=n, end=end)
+
+
+def neuron():
+    with tf.Graph().as_default() as graph:
+        x = tf.placeholder(tf.float32, [], name="x")
+        w, b = tf.Variable(2.0, name="w"), tf.Variable(1.0, name="b")
+        loss = tf.square(tf.sigmoid(w * x + b) - 1.0, name="loss")
+        gradients = tf.gradients(loss, [w, b])
+    calls = [([w.initializer, b.initializer], {}), ([loss, gradients], {x: 0.3})]
+    return SimpleNamespace(graph=graph, calls=calls)
+
+
+def loop_with_cond():
+    """Eight passes. The odd ones add 1.0 to 2.0 and what follows, the even ones multiply by 10."""
+
+    def body(i, total):
+        times = lambda: tf.multiply(total, 10.0, name="times")  # noqa: E731
+        return i + 1, tf.cond(i % 2 > 0, times, lambda: tf.add(total, 1.0, name="plus"))
+
+    with tf.Graph().as_default() as graph:
+        ends = tf.while_loop(lambda i, total: i < 8, body, [0, 2.0])
+    return recorded(graph, (ends, {}))
+
+
+def long_sum():
+    """More steps than a run keeps. The sum is 499500."""
+    with tf.Graph().as_default() as graph:
+        ends = tf.while_loop(
+            lambda i, total: i < 1000, lambda i, total: (i + 1, tf.add(total, i, "sum")), [0, 0]
+        )
+    return recorded(graph, (ends, {}))
 
 
 def chain(length):

@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pygraphviz
@@ -150,3 +152,27 @@ def test_wrong_arguments_are_named():
     for graph, run in [(g.graph, recording), (graphs.diamond().graph, recording.runs[0])]:
         with pytest.raises(ValueError, match="one run of this graph"):
             to_dot(graph, run)
+
+
+def test_without_pygraphviz_a_dot_on_the_path_gives_the_same_picture(monkeypatch, tmp_path):
+    graph = graphs.network().graph
+    expected = to_svg(graph, shapes=True)
+    # It stands in for Graphviz's program, and answers only to the option that we rely on.
+    program = tmp_path / "dot"
+    worker = Path(layout.__file__).with_name("layout_process.py")
+    program.write_text(f'#!/bin/sh\n[ "$*" = -Tjson0 ] && exec "{sys.executable}" -P "{worker}"\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(layout, "find_spec", lambda name: None)
+    monkeypatch.setattr(layout, "_cache", {})
+    assert to_svg(graph, shapes=True) == expected
+
+
+@pytest.mark.skipif(not shutil.which("dot"), reason="needs Graphviz's own dot")
+def test_graphvizs_own_dot_lays_out_several_pictures_at_once(monkeypatch):
+    monkeypatch.setattr(layout, "find_spec", lambda name: None)
+    monkeypatch.setattr(layout, "_cache", {})
+    svg = graphs.network().graph._repr_mimebundle_()["image/svg+xml"]
+    assert {"x", "loss", "Adam"} <= set(states(svg))
+    assert len(layout._cache) > 1
+    assert "(None, 4)" in texts(to_svg(graphs.network().graph, shapes=True, direction="LR"))

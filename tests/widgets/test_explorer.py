@@ -4,6 +4,7 @@ import pytest
 import minigraph.compat.v1 as tf
 from minigraph.draw.states import LOOKS
 from minigraph.observe import record
+from minigraph.sources.graphs import graph_record
 from minigraph.widgets import GraphExplorer
 from tests.draw import graphs
 
@@ -169,3 +170,61 @@ def test_the_value_suggested_after_a_typo_fits_the_node(dtype, shape):
     suggested = explorer._choice["feeds"][0]["problem"].partition("like ")[2].removesuffix(".")
     explorer._type("x:0", suggested)
     assert x.shape.is_compatible_with(np.shape(explorer.run()))
+
+
+def test_initializing_keeps_the_plan_of_the_choice():
+    g = graphs.network()
+    explorer = GraphExplorer(g.graph, fetches=g.loss, feeds=g.feeds, pointed="loss")
+    send(explorer, "initialize")
+    assert explorer._reason["whys"] == ["loss will run because it is fetched."]
+    assert explorer._notice == "Initialized 14 variables."
+    assert explorer.run() > 0
+
+
+def test_in_a_closed_session_the_fetch_is_not_called_pruned():
+    g = graphs.diamond()
+    with tf.Session(graph=g.graph) as sess:
+        explorer = GraphExplorer(session=sess, fetches=g.y, feeds={g.x: 1.0}, pointed="y")
+    send(explorer, "run")
+    assert "closed Session" in explorer._reason["whys"][0]
+    assert explorer._notice == ""
+
+
+def test_an_empty_field_blocks_only_a_run_that_needs_it():
+    g = graphs.diamond()
+    explorer = GraphExplorer(g.graph, fetches=g.y, feeds={g.square: 4.0})
+    for name in ("x:0", "z:0"):  # One is cut off by a feed, and one is off the way.
+        send(explorer, "type", name, text="")
+    assert explorer.code == "sess.run('y:0', feed_dict={'square:0': 4.0})"
+    assert explorer.run() == -4.0
+    send(explorer, "type", "square:0", text="")
+    send(explorer, "run")
+    assert "Type a value for 'square:0'" in explorer._notice
+
+
+def test_nothing_runs_without_a_fetch():
+    explorer = GraphExplorer(graphs.diamond().graph)
+    with record() as recording:
+        send(explorer, "run")
+    assert recording.counts.runs == 0
+    assert "nothing to run" in explorer._notice
+
+
+def test_it_refolds_for_its_room_until_somebody_chooses():
+    explorer = GraphExplorer(graphs.network().graph)
+    assert explorer.unfolded == []
+    explorer._room = [1600, 1200]
+    assert explorer.unfolded == ["layer1", "layer2"]
+    explorer.unfolded = ["layer2"]
+    explorer._room = [700, 300]
+    assert explorer.unfolded == ["layer2"]
+    explorer.unfolded = None
+    assert explorer.unfolded == []
+
+
+def test_a_graph_that_is_only_a_record_is_planned_and_not_run():
+    explorer = GraphExplorer(graph_record(graphs.diamond().graph))
+    send(explorer, "toggle_fetch", "y")
+    send(explorer, "toggle_feed", "square")
+    assert shown(explorer) == {"x": "pruned", "square": "fed", "y": "planned", "z": "pruned"}
+    assert explorer._choice["cannot_run"]

@@ -1,0 +1,83 @@
+"""What is left of the widgets when their kernel has gone."""
+
+import base64
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+from playwright.sync_api import expect
+
+from minigraph.widgets.with_still import NOTE
+from tests.browser.driver import LAPTOP
+from tests.browser.pictures import expect_states, node, press
+
+CELLS = [
+    f"""
+import sys
+sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+from minigraph.classroom import Puzzle
+from minigraph.widgets import GraphExplorer, RunViewer
+from tests.draw import graphs
+
+g = graphs.diamond()
+""",
+    "GraphExplorer(g.graph)",
+    "viewer = RunViewer(graphs.recorded(g.graph, (g.y, {g.x: 3.0}))); viewer",
+    "Puzzle(39, level=2)",
+    "g.graph",
+    "viewer.step = 0",
+]
+
+
+def picture_in(image):
+    return base64.b64decode(image.get_attribute("src").partition(",")[2]).decode()
+
+
+def expect_stills(page):
+    expect(page.locator(".mg-still img:visible")).to_have_count(3)
+    expect(page.get_by_text(NOTE).locator("visible=true")).to_have_count(3)
+    expect(page.get_by_alt_text("A graph with 4 operations")).to_be_visible()
+    expect(page.locator(".mg-viewer:visible")).to_have_count(0)
+    expect(page.get_by_text("Error displaying widget").locator("visible=true")).to_have_count(0)
+    assert "Step 1 of 2: square gives 9.0" in picture_in(page.locator(".mg-still img").nth(1))
+
+
+def test_a_restart_and_reopening_trusted_or_not_leave_stills_of_the_last_state(lab, tmp_path):
+    with lab.open(CELLS, **LAPTOP) as notebook:
+        notebook.run_all()
+        expect(notebook.page.locator(".mg-viewer:visible")).to_have_count(3)
+        expect(notebook.page.locator(".mg-still:visible")).to_have_count(0)
+        node(notebook.cell(1), "z").click()
+        node(notebook.cell(3), "f").click()
+        press(notebook.cell(3), "Show the truth")
+        expect(notebook.cell(1).locator(".mg-still")).to_contain_text("sess.run('z:0')")
+        expect(notebook.cell(3).locator(".mg-still")).to_contain_text("its value is fed")
+        saved = lab.root / notebook.save()
+        notebook.restart_kernel()
+        expect_stills(notebook.page)
+        notebook.run_all()
+        node(notebook.cell(1), "y").click()
+        expect_states(notebook.cell(1), y="planned")
+        expect(notebook.page.locator(".mg-still:visible")).to_have_count(0)
+
+    # Any change breaks the signature by which JupyterLab trusts a notebook.
+    received = nbformat.read(saved, 4)
+    received.cells[0].source += "\n# From somebody else."
+    nbformat.write(received, tmp_path / "received.ipynb")
+    for path in (saved, tmp_path / "received.ipynb"):
+        with lab.open(path, **LAPTOP) as notebook:
+            expect_stills(notebook.page)
+            explorer = picture_in(notebook.cell(1).locator(".mg-still img"))
+            assert 'data-op="z" data-state="planned"' in explorer
+
+
+def test_a_notebook_that_nbconvert_executed_has_every_picture_offline(browser, tmp_path):
+    cells = [nbformat.v4.new_code_cell(code) for code in CELLS]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), tmp_path / "book.ipynb")
+    command = [sys.executable, "-m", "nbconvert", "--execute", "--to=html", "book.ipynb"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=300)
+    with browser.new_context(offline=True) as context:
+        page = context.new_page()
+        page.goto((tmp_path / "book.html").as_uri())
+        expect_stills(page)
