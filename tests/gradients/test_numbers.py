@@ -165,7 +165,7 @@ def test_a_tape_sees_into_a_traced_function():
 
 
 def test_a_long_chain_needs_no_recursion(tf):
-    x = y = tf.constant(1.0, tf.float64, name="x")
+    y = tf.constant(1.0, tf.float64, name="x")
     for _ in range(600):
         y = y + y
     assert by_name(Inspection(y).numbers.gradients)["x"] == 2.0**600
