@@ -1,4 +1,4 @@
-// What gradient_viewer.py sends to the browser. gradients/steps.py makes the explanations.
+// What gradient_viewer.py sends to the browser. backward_pass/steps.py makes the explanations.
 
 interface Quantity {
   label: string;

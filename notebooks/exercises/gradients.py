@@ -11,14 +11,7 @@ from minigraph.observe import suspended
 
 from .shared import numbers
 
-AUTOMATIC = [
-    "tf.gradients",
-    "tf.GradientTape",
-    "tf.train.Optimizer.compute_gradients",
-    "tf.train.Optimizer.minimize",
-    "minigraph.ops.backprop.backpropagate",
-    "minigraph.widgets.GradientViewer",
-]
+AUTOMATIC = ["tf.gradients", "tf.GradientTape"]
 
 
 @exercise(
@@ -67,7 +60,7 @@ def _expect_unbroadcast(attempt: Attempt, wide: tuple[int, ...], shape: tuple[in
         "It also stretches axes of size 1. Sum over each of those with `keepdims=True`.",
     ],
     part="added axes",
-    forbid=[*AUTOMATIC, "minigraph.ops.broadcasting.sum_like"],
+    forbid=AUTOMATIC,
 )
 def unbroadcast(attempt: Attempt) -> None:
     rows, columns = attempt.size(2, 5), attempt.size(2, 4)
@@ -271,9 +264,15 @@ def _input(attempt: Attempt, name: str, *shape: int) -> tuple[tf.Tensor, Gradien
 def backward(attempt: Attempt) -> None:
     x, feeds = _input(attempt, "x")
     c = tf.constant(attempt.rate(0.5, 0.9), tf.float64, name="c")
-    y = tf.sin(tf.round(x, name="round"), name="sin")
-    loss = tf.tanh(tf.multiply(c, y, name="product"), name="loss")
-    _expect_gradients(attempt, loss, feeds, "loss = tanh(c * sin(round(x)))")
+    loss = tf.tanh(tf.multiply(c, tf.sin(x, name="sin"), name="product"), name="loss")
+    _expect_gradients(attempt, loss, feeds, "loss = tanh(c * sin(x))")
+
+
+@backward.part("it goes by the rules", points=0)
+def _by_the_rules(attempt: Attempt) -> None:
+    x, feeds = _input(attempt, "x")
+    code = "loss = round(x)`, with the rule `[upstream]"
+    _expect_gradients(attempt, tf.round(x, name="loss"), feeds, code)
 
 
 @backward.part("fan-out", points=2)

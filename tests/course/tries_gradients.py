@@ -237,8 +237,9 @@ def _(sess, loss, feeds, rules):
         return {loss: tape.gradient(loss, loss)}
 
 
-@tried("backward", "forbidden")
+@tried("backward", "missing-tensor")
 def _(sess, loss, feeds, rules):
+    rules["AddV2"](1.0, 2.0, 1.0, 1.0)
     viewer = GradientViewer(loss, feeds, sess)
     return {loss.graph.get_tensor_by_name(f"{name}:0"): g for name, g in viewer.gradients.items()}
 

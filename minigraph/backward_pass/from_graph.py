@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 import minigraph.compat.v1 as tf
+from minigraph.backward_pass.forward import Call, ForwardPass
 from minigraph.core import hooks
 from minigraph.core.errors import explain
 from minigraph.core.fetches import resolve, resolve_feeds
@@ -13,7 +14,6 @@ from minigraph.core.operation import Operation
 from minigraph.core.plan import prune
 from minigraph.core.tensor import Handle, Tensor
 from minigraph.core.values import fed_value
-from minigraph.gradients.forward import Call, ForwardPass
 
 # A variable that the loss has forgotten is worth showing. Those of another model are not.
 MAX_UNUSED_VARIABLES = 4

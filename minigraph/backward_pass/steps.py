@@ -5,11 +5,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from minigraph.gradients.backward import BackwardPass, Numbers
-from minigraph.gradients.forward import Node, Use
-from minigraph.gradients.local import MOVING, Local, broadcast_axes, local_derivative
-from minigraph.gradients.number_text import MAX_IN_A_BOX, in_brief, in_full, shape_text
-from minigraph.gradients.remarks import Remark
+from minigraph.backward_pass.backward import BackwardPass, Numbers
+from minigraph.backward_pass.forward import Node, Use
+from minigraph.backward_pass.local import MOVING, Local, broadcast_axes, local_derivative
+from minigraph.backward_pass.number_text import MAX_IN_A_BOX, in_brief, in_full, shape_text
+from minigraph.backward_pass.remarks import Remark
 
 MAX_TERMS = 8  # shown for one node; the sum has them all
 

@@ -9,9 +9,9 @@ from typing import Literal
 
 import numpy as np
 
+from minigraph.backward_pass.backward import BackwardPass, Numbers
+from minigraph.backward_pass.forward import Node, Use
 from minigraph.compat.modes import fresh_defaults
-from minigraph.gradients.backward import BackwardPass, Numbers
-from minigraph.gradients.forward import Node, Use
 from minigraph.ops.definition import Definition
 from minigraph.ops.eager import EagerTensor
 from minigraph.sources.operation_types import ELEMENTWISE

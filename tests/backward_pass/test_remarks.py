@@ -2,7 +2,7 @@ import pytest
 
 import minigraph as tf2
 import minigraph.compat.v1 as tf
-from minigraph.gradients.inspection import Inspection
+from minigraph.backward_pass.inspection import Inspection
 
 
 def health(inspection):

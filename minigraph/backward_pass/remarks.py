@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from minigraph.gradients.backward import BackwardPass, Numbers
-from minigraph.gradients.forward import Call, Node, Use
+from minigraph.backward_pass.backward import BackwardPass, Numbers
+from minigraph.backward_pass.forward import Call, Node, Use
 
 # A gradient vanishes if the magnitudes of its elements add up to less. The sum, unlike the
 # largest element, does not shrink when a mean is taken over a larger batch.

@@ -9,13 +9,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from minigraph.backward_pass.forward import Node
+from minigraph.backward_pass.inspection import Inspection
+from minigraph.backward_pass.number_text import in_brief
+from minigraph.backward_pass.placing import BETWEEN_LINES, place
+from minigraph.backward_pass.steps import Step
 from minigraph.draw import text
 from minigraph.draw.layout import MARGIN, Point
-from minigraph.gradients.forward import Node
-from minigraph.gradients.inspection import Inspection
-from minigraph.gradients.number_text import in_brief
-from minigraph.gradients.placing import BETWEEN_LINES, place
-from minigraph.gradients.steps import Step
 
 # In pixels, as in widgets/gradient_picture.css.
 LETTER_WIDTH, PADDING = 7.3, 10

@@ -5,8 +5,8 @@ import pytest
 
 import minigraph as tf2
 import minigraph.compat.v1 as tf
-from minigraph.gradients.inspection import Inspection
-from minigraph.gradients.local import local_derivative
+from minigraph.backward_pass.inspection import Inspection
+from minigraph.backward_pass.local import local_derivative
 from minigraph.observe import record
 
 

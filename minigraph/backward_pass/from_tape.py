@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 import minigraph.compat.v1 as tf
+from minigraph.backward_pass.forward import Call, ForwardPass
 from minigraph.core.tensor import Tensor
-from minigraph.gradients.forward import Call, ForwardPass
 from minigraph.ops.definition import EagerCall
 from minigraph.ops.eager import EagerTensor
 

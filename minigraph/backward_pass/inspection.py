@@ -6,13 +6,13 @@ from difflib import get_close_matches
 import numpy as np
 
 import minigraph.compat.v1 as tf
+from minigraph.backward_pass.backward import BackwardPass
+from minigraph.backward_pass.forward import ForwardPass, Node
+from minigraph.backward_pass.from_graph import from_graph
+from minigraph.backward_pass.from_tape import from_tape, has_recorded, recorded_by
+from minigraph.backward_pass.remarks import remarks_on
 from minigraph.core.tensor import Tensor
 from minigraph.core.values import fed_value
-from minigraph.gradients.backward import BackwardPass
-from minigraph.gradients.forward import ForwardPass, Node
-from minigraph.gradients.from_graph import from_graph
-from minigraph.gradients.from_tape import from_tape, has_recorded, recorded_by
-from minigraph.gradients.remarks import remarks_on
 from minigraph.ops.eager import EagerTensor
 
 NO_TAPE = (

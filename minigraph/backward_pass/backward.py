@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 import minigraph.compat.v1 as tf
+from minigraph.backward_pass.forward import Call, Feeds, ForwardPass, Node, Use
 from minigraph.core.tensor import Tensor
-from minigraph.gradients.forward import Call, Feeds, ForwardPass, Node, Use
 from minigraph.ops.backprop import backpropagate
 
 

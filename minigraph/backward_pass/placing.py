@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
+from minigraph.backward_pass.forward import Node
 from minigraph.draw.fitting import READABLE, Room
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.layout import MARGIN, Layout, lay_out, lay_out_many
 from minigraph.draw.scene import Direction, Scene
-from minigraph.gradients.forward import Node
 from minigraph.records import graph as records
 
 ROOM = Room(930, 328)  # in JupyterLab on a screen of 1366×768, with the file browser open
