@@ -3,7 +3,7 @@
 from collections import Counter
 from itertools import islice
 
-from minigraph.draw import labels, reasons, steps, text
+from minigraph.draw import labels, memory, reasons, steps, text
 from minigraph.draw.boxes import Box
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.groups import Group
@@ -26,6 +26,7 @@ class Highlight:
         self.step: int | None = None
         self.other: Run | None = None
         self.seconds: dict[str, float] = {}
+        self.held: Counter[str] = Counter()  # bytes
         self._each_run = [self.states]
 
     def show_results(self, run: Run, all_values: bool = False) -> None:
@@ -49,11 +50,15 @@ class Highlight:
             for name in filter(texts.get, texts):
                 self.labels[name] = Label(texts[name], "result" if name == current else "plain")
 
-    def show_comparison(self, other: Run) -> None:
-        self.other, self.notes, self.labels = other, {}, {}
+    def show_comparison(self, run: Run, other: Run) -> None:
+        self.other, self.notes = other, {}
+        self.labels = labels.replacement_labels(other) | labels.replacement_labels(run)
         self.fetched.update(other.fetched)
         self._each_run = [self.states, self._states_in(other)]
         self.states = [_first_state(set(pair)) for pair in zip(*self._each_run, strict=True)]
+
+    def show_memory(self, run: Run) -> None:
+        self.held = memory.bytes_held(run, self.step)
 
     def state(self, box: Box) -> str:
         if is_one_step(box) and box.head is not None:
@@ -92,6 +97,9 @@ class Highlight:
 
     def label(self, box: Box) -> Label | None:
         label = None if box.head is None or self.seconds else self.labels.get(self.names[box.head])
+        size = sum(self.held[self.names[number]] for number in box.numbers) if self.held else 0
+        if size and not box.inside and not (label and label.kind == "error"):
+            return Label([memory.size_text(size)], "memory")
         # A constant's title is its value already.
         return None if label and box.kind == "const" and label.kind != "fed" else label
 

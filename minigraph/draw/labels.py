@@ -13,7 +13,7 @@ MAX_ROWS = 60
 
 class Label(NamedTuple):
     texts: list[str]  # as `values.label_texts` gives them
-    kind: Literal["plain", "fed", "result", "error", "optimised"] = "plain"
+    kind: Literal["plain", "fed", "result", "error", "optimised", "memory"] = "plain"
 
 
 class Row(NamedTuple):

@@ -83,7 +83,7 @@ class _Tables:
         runs = {index: self._run(run) for index, run in self.history.runs.items()}
         return {
             "traits": {
-                **dict.fromkeys(["compare", "step", "zoom", "pointed", "_run", "_other"]),
+                **dict.fromkeys(["compare", "step", "memory", "zoom", "pointed", "_run", "_other"]),
                 **{"run": self.opening, "color_by": "state", "search": "", "_notice": ""},
                 "shapes": False,
                 "_graph": viewer_data.NO_GRAPH,

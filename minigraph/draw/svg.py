@@ -118,4 +118,6 @@ def _keys(highlight: Highlight) -> list[tuple[str, str, str]]:
         keys = sides + [key for key in keys if key[0] != "executed"]
     if highlight.seconds:
         keys = [("slowest", "", "slowest")] + [key for key in keys if key[0] != "executed"]
+    if highlight.held:
+        keys.append(("memory", "", "held at the peak" if highlight.step is None else "held now"))
     return keys + ([("fetched", "", "fetched")] if highlight.fetched else [])

@@ -11,6 +11,7 @@ from minigraph.draw.grouping import Grouping
 from minigraph.draw.groups import Member
 from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import Layout
+from minigraph.draw.memory import shows_memory
 from minigraph.draw.scene import Scene
 from minigraph.draw.states import LOOKS, notes
 from minigraph.records.run import Run
@@ -109,6 +110,7 @@ def run_data(run: Run, grouping: Grouping) -> Data:
         "steps": _steps_data(run, grouping),
         "steps_dropped": run.steps_dropped,
         "no_steps": _why_no_steps(run),
+        "memory": _memory_data(run, grouping),
     }
 
 
@@ -147,6 +149,13 @@ def _steps_data(run: Run, grouping: Grouping) -> list[Data]:
         }
         for step, change in zip(run.steps, steps.changes(run), strict=True)
     ]
+
+
+def _memory_data(run: Run, grouping: Grouping) -> Data | None:
+    if not shows_memory(run, True):
+        return None
+    allocations = [[grouping.number[node], *rest] for node, *rest in run.allocations]
+    return {"peak": run.peak_bytes, "alive": run.bytes_alive, "allocations": allocations}
 
 
 def _why_no_steps(run: Run) -> str:

@@ -14,6 +14,7 @@ from minigraph.draw.fitting import IN_A_WIDGET, Room, fit, turn_to_fit
 from minigraph.draw.grouping import Grouping
 from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import LayoutError, lay_out
+from minigraph.draw.memory import shows_memory
 from minigraph.draw.scene import Direction, Scene
 from minigraph.draw.still import svg_of
 from minigraph.records.graph import GraphRecord
@@ -38,6 +39,7 @@ class Viewer(WithStill, anywidget.AnyWidget):
     unfolded = Checked().tag(sync=True)
     direction = traitlets.Enum(_DIRECTIONS, None, allow_none=True).tag(sync=True)
     shapes = traitlets.Bool(False).tag(sync=True)
+    memory = traitlets.Bool(None, allow_none=True).tag(sync=True)
     step = traitlets.Int(None, allow_none=True).tag(sync=True)
     playing = traitlets.Bool(False).tag(sync=True)
     color_by = traitlets.Enum(["state", "time"], "state").tag(sync=True)
@@ -175,7 +177,7 @@ class Viewer(WithStill, anywidget.AnyWidget):
                 grouping = self._scene.grouping
                 self._reason = viewer_data.reason_data(self.pointed, self._shown, grouping)
 
-    @traitlets.observe("_picture", "_run", "_other", "step", "color_by")
+    @traitlets.observe("_picture", "_run", "_other", "step", "color_by", "memory")
     def _changed(self, _: object) -> None:
         self.update_still()
 
@@ -186,12 +188,14 @@ class Viewer(WithStill, anywidget.AnyWidget):
             run, *others = self._shown
             highlight = Highlight(scene.grouping, run)
             if others:
-                highlight.show_comparison(others[0])
+                highlight.show_comparison(run, others[0])
             elif self.step is not None and self.step < len(run.steps):
                 highlight.show_step(run, self.step, values=True)
             else:
                 highlight.show_results(run)
                 highlight.seconds = run.op_seconds if self.color_by == "time" else {}
+            if shows_memory(run, self.memory) and not others and not highlight.seconds:
+                highlight.show_memory(run)
             return svg_of(scene, highlight)
 
     def _still_lines(self) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from xml.etree import ElementTree
 
+import numpy as np
 import pygraphviz
 import pytest
 from playwright.sync_api import expect
@@ -135,7 +136,7 @@ def test_the_browser_paints_a_run_and_a_comparison_as_python_draws_them(show, tr
     highlight.show_results(run)
     expect_painted_as_python_draws(page, scene, highlight)
     page.get_by_label("Compare with another run").select_option("1")
-    highlight.show_comparison(training.runs[1])
+    highlight.show_comparison(run, training.runs[1])
     expect_painted_as_python_draws(page, scene, highlight)
 
 
@@ -179,6 +180,42 @@ def test_a_folded_group_gives_a_reason_and_chips_name_feeds(show, training):
     group(page, "layer1").hover()
     expect(page.locator(".mg-why")).to_contain_text("layer1 ran because the fetch loss needs it")
     expect(page.locator(".mg-chips button").last).to_contain_text("feeds x, labels")
+
+
+def test_the_memory_curve_goes_to_a_step_and_marks_what_is_held(show):
+    with tf.Graph().as_default() as graph:
+        x = tf.placeholder(tf.float32)
+        total = tf.reduce_sum(tf.exp(tf.sin(tf.cos(x))))
+    recording = graphs.recorded(graph, (total, {x: [1.0]}), (total, {x: np.ones(1000, "float32")}))
+    page, run = show(recording), recording.runs[1]
+    curve = page.locator(".mg-memory")
+    expect(curve).to_contain_text("peak 8 kB at step 2")
+    scene = fit(Grouping(run.graph_record), exported.ROOM)
+    highlight = Highlight(scene.grouping, run)
+    highlight.show_results(run)
+    highlight.show_memory(run)
+    expect_painted_as_python_draws(page, scene, highlight)
+    curve.locator("svg").click(position={"x": 3, "y": 10})
+    expect(curve).to_contain_text("4 kB alive")
+    expect(page.locator("[data-op]:has(.mg-value-memory)")).to_have_attribute("data-op", "Cos")
+    press(page, "‹")
+    expect(curve).to_be_hidden()
+    from_menu(page, "Show memory")
+    expect(curve).to_contain_text("peak 8 B")
+
+
+def test_an_optimised_run_has_both_counts_and_stands_beside_the_plain_one(show):
+    with tf.Graph().as_default() as graph, record() as recording:
+        x = tf.placeholder(tf.float32)
+        y = tf.sin(x, name="a") + tf.sin(x, name="b")
+        for target in ("", "optimising"):
+            tf.Session(target, graph).run(y, {x: 1.0})
+    page = show(recording)
+    expect_states(page, a="executed", b="optimised")
+    expect(page.locator(".mg-counts")).to_have_text("2 nodes ran; as written it is 3")
+    page.get_by_label("Compare with another run").select_option("0")
+    expect(page.locator(".mg-counts").last).to_have_text("3 nodes ran")
+    expect(node(page, "b")).to_contain_text("→ a")
 
 
 def test_shapes_go_on_the_edges(show, training):

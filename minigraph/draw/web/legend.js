@@ -28,6 +28,7 @@ export function legendFor(view) {
       const number = view.blank ? "" : `${tally(view.states, state)} `;
       return legendKey(state, view.looks[state].mark, number + legendOf(state, view));
     }),
+    view.held && legendKey("memory", "", view.step === null ? "held at the peak" : "held now"),
     legendKey("fetched", "", "fetched"),
   ];
 }

@@ -1,5 +1,6 @@
 // Lay a view over a drawing. Only attributes and short texts change; nothing moves.
 import { count, duration, setAttribute, setText, svg } from "./dom.js";
+import { sizeText } from "./memory.js";
 import { firstState } from "./view.js";
 
 /** @import { Drawing } from "./drawing.js" */
@@ -139,13 +140,26 @@ function usedEdges(drawing, view) {
 }
 
 /**
+ * @param {Box} box
+ * @param {View} view
+ * @returns {Label | undefined}
+ */
+function labelOf(box, { held, labels }) {
+  const label = box.head === undefined ? undefined : labels[box.head];
+  const size = held && !box.open && box.ops.reduce((sum, op) => sum + (held[op] ?? 0), 0);
+  if (size && label?.[1] !== "error") return [[sizeText(size)], "memory"];
+  // A constant's title is its value already.
+  return box.isConstant && label?.[1] !== "fed" ? undefined : label;
+}
+
+/**
  * A value covers its box's last row, so that it is never in the way of an edge.
  * @param {Box} box
  * @param {View} view
  */
 function paintValue(box, view) {
-  const label = box.head === undefined ? undefined : view.labels[box.head];
-  if (!label || (box.isConstant && label[1] !== "fed")) return;
+  const label = labelOf(box, view);
+  if (!label) return;
   const [texts, kind] = label;
   const letters = Math.floor((box.width - LABEL_PADDING) / LETTER_WIDTH);
   const text =

@@ -14,9 +14,9 @@ const NOTICEABLE = 40;
 
 /**
  * Size the canvas and the side panel.
- * @param {{ element: HTMLElement, top: HTMLElement, canvas: Canvas }} viewer
+ * @param {{ element: HTMLElement, top: HTMLElement, below: HTMLElement, canvas: Canvas }} viewer
  */
-export function shareRoom({ element, top, canvas }) {
+export function shareRoom({ element, top, below, canvas }) {
   const total = element.clientWidth;
   if (!total) return;
   if (document.fullscreenElement === element) {
@@ -27,7 +27,8 @@ export function shareRoom({ element, top, canvas }) {
   }
   // A frame, as in Colab, grows with its contents, so its height says nothing.
   const screen = window === window.top ? window.innerHeight : LAPTOP_HEIGHT;
-  const free = screen - AROUND_THE_NOTEBOOK - top.offsetHeight - BELOW_THE_PICTURE;
+  const taken = top.offsetHeight + below.offsetHeight + BELOW_THE_PICTURE;
+  const free = screen - AROUND_THE_NOTEBOOK - taken;
   const height = Math.min(TALLEST, Math.max(LOWEST, free));
   const width = total > SIDE_GOES_BELOW ? total - NARROWEST_SIDE - 1 : total;
   canvas.room = { width, height, isPresenting: false };

@@ -43,13 +43,14 @@ function aboutRun(model, run, heading) {
   const [ran, optimised] = ["executed", "optimised"].map(
     (state) => [...run.states].filter((digit) => states[Number(digit)] === state).length,
   );
-  const counts = `${plural(ran, "node")} ran${optimised ? `, ${count(optimised)} optimised` : ""}`;
+  const counts = `${plural(ran, "node")} ran`;
+  const asWritten = optimised > 0 && `; as written it is ${count(ran + optimised)}`;
   return [
     section(
       `${heading} ${count(run.index)}`,
       h("div", {}, run.where),
       h("div.mg-quiet", {}, `${duration(run.seconds)} · ${plan} · ${owner}`),
-      model.get("_other") && h("div", {}, counts),
+      (asWritten || model.get("_other")) && h("div.mg-counts", {}, counts, asWritten),
     ),
     outcomeOf(run, { withFeeds: true }),
   ];

@@ -1,5 +1,6 @@
 // The buttons at the right of the toolbar, and the More menu.
 import { button, choose, h, targetOf, watch } from "./dom.js";
+import { shownMemory } from "./memory.js";
 import { saveDot, saveSvg } from "./saving.js";
 import { hasTimes } from "./view.js";
 
@@ -55,6 +56,11 @@ function presentButton({ model, element, canvas }) {
 function moreMenu(viewer) {
   const { model } = viewer;
   const shapes = button("", null, () => choose(model, { shapes: !model.get("shapes") }));
+  const memory = button("", null, () => choose(model, { memory: !shownMemory(model) }));
+  watch(model, ["_run", "_other", "memory"], () => {
+    memory.textContent = shownMemory(model) ? "Hide memory" : "Show memory";
+    memory.hidden = !model.get("_run")?.memory || Boolean(model.get("_other"));
+  });
   const flowsDown = () => model.get("_picture").direction === "TB";
   const turn = button("", null, () => choose(model, { direction: flowsDown() ? "LR" : "TB" }));
   const allGroups = () => model.get("_graph").groups.map((group) => group.name);
@@ -79,11 +85,11 @@ function moreMenu(viewer) {
   // It stays open wherever the pointer goes, until a choice, a click elsewhere or Escape.
   /** @type {() => void} */
   const close = () => menu.removeAttribute("open");
-  const items = [shapes, turn, folding, saving, h("p.mg-quiet", {}, KEYS_HELP)];
+  const items = [shapes, memory, turn, folding, saving, h("p.mg-quiet", {}, KEYS_HELP)];
   const menu = h(
     "details.mg-menu",
     {},
-    h("summary", { title: "Shapes, folding, saving and keys" }, "More"),
+    h("summary", { title: "Shapes, memory, folding, saving and keys" }, "More"),
     h("div", { onclick: close }, items),
   );
   menu.addEventListener("keydown", (event) => event.key === "Escape" && close());

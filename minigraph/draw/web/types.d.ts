@@ -43,6 +43,12 @@ interface StepData {
   values: ByOp<string[]>;
 }
 
+interface Memory {
+  peak: number;
+  alive: number[];
+  allocations: [op: number, size: number, firstStep: number, lastStep: number][];
+}
+
 /** A plan has only the fields up to `last_values`. */
 interface RunData {
   is_plan: boolean;
@@ -67,6 +73,7 @@ interface RunData {
   error_type: string | null;
   steps_dropped: number;
   no_steps: string;
+  memory: Memory | null;
 }
 
 interface Reason {
@@ -102,6 +109,7 @@ interface Traits {
   unfolded: string[] | null;
   direction: "TB" | "LR" | null;
   shapes: boolean;
+  memory: boolean | null;
   step: number | null;
   playing: boolean;
   color_by: "state" | "time";
@@ -172,6 +180,7 @@ interface View {
   labels: ByOp<Label>;
   sides: (Side | null)[] | null;
   seconds: ByOp<number> | null;
+  held: ByOp<number> | null;
 }
 
 /** What page.py works out in advance. */

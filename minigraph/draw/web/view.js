@@ -1,5 +1,6 @@
 // What to show, from the traits: a state for each node, and what goes with it.
 // highlight.py does the same for pictures that stand still.
+import { bytesHeld, shownMemory } from "./memory.js";
 
 const UNDECIDED_AT_START = ["executed", "failed", "skipped"];
 
@@ -23,10 +24,13 @@ export function currentView(model) {
     labels: {},
     sides: null,
     seconds: null,
+    held: null,
   };
   const step = model.get("step");
   if (run && other) {
     showComparison(view, statesIn(model, other));
+    const labels = [other, run].flatMap((each) => Object.entries(each.labels));
+    view.labels = Object.fromEntries(labels.filter(([, [, kind]]) => kind === "optimised"));
   } else if (run && step !== null && step < run.steps.length) {
     showStep(view, run, step);
   } else if (run) {
@@ -34,6 +38,8 @@ export function currentView(model) {
     if (model.get("color_by") === "time" && hasTimes(run)) view.seconds = run.op_seconds;
     else view.labels = { ...run.labels, ...run.end_labels };
   }
+  const memory = shownMemory(model);
+  if (memory && !view.seconds) view.held = bytesHeld(memory, view.step);
   return view;
 }
 

@@ -6,6 +6,7 @@ import { Drawing, groupsAround } from "./drawing.js";
 import { inspect } from "./inspector.js";
 import { watchKernel } from "./kernel.js";
 import { legendFor } from "./legend.js";
+import { makeMemoryCurve } from "./memory.js";
 import { paint } from "./paint.js";
 import { reportRoom, shareRoom } from "./room.js";
 import { Search } from "./search.js";
@@ -55,18 +56,21 @@ export class Viewer {
     const toolbar = h("div.mg-toolbar.mg-row", {}, parts.tools, h("span.mg-spacer"), tools);
     const stage = h("div.mg-stage", {}, this.canvas.element, this.legend);
     this.top = h("div", {}, toolbar, parts.above);
+    this.below = h("div", {}, makeMemoryCurve(model), parts.below);
     setChildren(
       this.element,
       this.top,
       h("div.mg-body", {}, stage, h("div.mg-side", {}, parts.side)),
       notice,
       this.stepper.element,
-      parts.below,
+      this.below,
       this.inspector,
     );
     watchKernel(model, this.element);
     this.watchSize();
-    watch(model, ["_picture", "_graph", "_run", "_other", "step", "color_by"], () => this.update());
+    watch(model, ["_picture", "_graph", "_run", "_other", "step", "color_by", "memory"], () =>
+      this.update(),
+    );
     watch(model, ["pointed", "_reason"], () => this.showPointed());
     watch(model, ["search"], () => this.search.showMatches());
     watch(model, ["unfolded", "_picture"], () => {
@@ -95,6 +99,7 @@ export class Viewer {
     };
     const observer = new ResizeObserver(resize);
     observer.observe(this.top);
+    observer.observe(this.below);
     observer.observe(this.canvas.element);
     window.addEventListener("resize", resize, { signal });
     signal.addEventListener("abort", () => observer.disconnect());
