@@ -186,7 +186,7 @@ def test_the_memory_curve_goes_to_a_step_and_marks_what_is_held(show):
     with tf.Graph().as_default() as graph:
         x = tf.placeholder(tf.float32)
         total = tf.reduce_sum(tf.exp(tf.sin(tf.cos(x))))
-    recording = graphs.recorded(graph, (total, {x: [1.0]}), (total, {x: np.ones(1000, "float32")}))
+    recording = graphs.recorded(graph, (total, {x: np.ones(1, "float32")}), (total, {x: np.ones(1000, "float32")}))
     page, run = show(recording), recording.runs[1]
     curve = page.locator(".mg-memory")
     expect(curve).to_contain_text("peak 8 kB at step 2")
