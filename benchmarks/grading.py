@@ -1,6 +1,6 @@
 """Times `minigraph grade` on a class that all handed in one lesson.
 
-    python benchmarks/grading.py [--students 100] [--lesson 01] [--jobs 2]
+    python benchmarks/grading.py [--students 50] [--lesson 01] [--jobs 2]
 
 A third of the class has the key, and the others have left some exercises blank or broken one.
 Every notebook is different and starts a kernel. A bare kernel's start is timed for comparison.
@@ -45,7 +45,7 @@ def bare_kernel_seconds() -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--students", type=int, default=100)
+    parser.add_argument("--students", type=int, default=50)
     parser.add_argument("--lesson", default="01", help="how the lesson's file name begins")
     parser.add_argument("--jobs", type=int, default=2)
     options = parser.parse_args()

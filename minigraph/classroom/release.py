@@ -1,6 +1,8 @@
 """Writes the folder that students get, or the key. No existing file is ever replaced."""
 
+import io
 import os
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,10 +12,11 @@ from nbformat import NotebookNode
 from minigraph.classroom.course import HIDDEN, MANIFEST, Course
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.lesson import Lesson, lessons_of
-from minigraph.classroom.single_file import standalone
+from minigraph.classroom.single_file import add_first_cell, embed_images
 from minigraph.support.files import replace_whole
 
 AUTOGRADER = Path("autograder.zip")
+_UNIX = 3  # Says that a member's attributes are Unix permissions.
 
 
 def handout(
@@ -39,7 +42,9 @@ def single_files(
         if course.built_in:
             del carried[name]  # Checks read the blank lesson, and these have the package's.
         notebook = lesson.solved() if solved else lesson.for_students()
-        files[name] = _as_bytes(standalone(notebook, carried, address))
+        embed_images(notebook, carried)
+        add_first_cell(notebook, pack({p.as_posix(): data for p, data in carried.items()}), address)
+        files[name] = _as_bytes(notebook)
     return files
 
 
@@ -62,6 +67,19 @@ def files_in(folder: Path, patterns: Sequence[str]) -> dict[Path, bytes]:
         if (folder / path).is_file()
         and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
     }
+
+
+def pack(files: Mapping[str, bytes]) -> bytes:
+    """A zip that holds no dates, so that the same files always give the same bytes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name)
+            is_script = data.startswith(b"#!")
+            member.create_system = _UNIX
+            member.external_attr = (0o100755 if is_script else 0o100644) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return content.getvalue()
 
 
 def write_new(files: Mapping[Path, bytes], folder: Path) -> list[Path]:

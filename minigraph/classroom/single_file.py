@@ -1,6 +1,6 @@
 """Notebooks that work on their own: a first cell installs minigraph and carries the course's files.
 
-`standalone` writes that cell when a course is released, and the cell calls `unpack`.
+`add_first_cell` writes that cell when a course is released, and the cell calls `unpack`.
 """
 
 import base64
@@ -19,7 +19,6 @@ from nbformat import NotebookNode
 
 from minigraph.classroom.course import GRADING, MANIFEST, UNPACKED, Course
 from minigraph.classroom.errors import ClassroomError
-from minigraph.classroom.grading.archives import pack
 from minigraph.support.files import replace_whole
 
 FORMAT = 1  # A zip of the course's files, in base64.
@@ -55,16 +54,13 @@ _NO_ADDRESS = """\
     raise RuntimeError("minigraph is not installed. Ask your teacher where to get it.")"""
 
 
-def standalone(
-    notebook: NotebookNode, files: Mapping[Path, bytes], address: str | None
-) -> NotebookNode:
-    """Put `files` into the notebook, in a first cell that installs minigraph from `address`."""
+def add_first_cell(notebook: NotebookNode, archive: bytes, address: str | None) -> None:
+    """Add the cell that installs minigraph from `address`, and unpacks the zip `archive`."""
     if address is not None and (address.startswith("-") or not re.search(r"[/\\]|\.whl$", address)):
         raise ClassroomError(
             f"{address!r} is not an address. minigraph is not on PyPI: give the URL of a wheel, "
             "or of your copy of its repository, as git+https://HOST/OWNER/REPO."
         )
-    archive = pack({path.as_posix(): content for path, content in files.items()})
     if len(archive) > LARGEST:
         raise ClassroomError(
             f"the course's checks and data take {len(archive) / 1e6:.1f} MB zipped, and a single "
@@ -79,16 +75,12 @@ def standalone(
     first = nbformat.v4.new_code_cell(source, id="minigraph-files", metadata=folded)
     if notebook.nbformat_minor < 5:  # Cells had no ids then.
         del first["id"]
-    for cell in notebook.cells:
-        if cell.cell_type == "markdown":
-            cell.source = _with_images(cell.source, files)
     first_code = next((i for i, c in enumerate(notebook.cells) if c.cell_type == "code"), 0)
     notebook.cells.insert(first_code, first)
-    return notebook
 
 
-def _with_images(markdown: str, files: Mapping[Path, bytes]) -> str:
-    """Put pictures into the text itself. Colab shows none from files."""
+def embed_images(notebook: NotebookNode, files: Mapping[Path, bytes]) -> None:
+    """Put pictures into the text itself. It is read before any cell has unpacked a file."""
 
     def embed(match: re.Match[str]) -> str:
         path = Path(unquote(match[2]))
@@ -97,7 +89,9 @@ def _with_images(markdown: str, files: Mapping[Path, bytes]) -> str:
             return match[0]
         return f"{match[1]}data:{kind};base64,{base64.b64encode(files[path]).decode()}"
 
-    return _IMAGE_PATH.sub(embed, markdown)
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = _IMAGE_PATH.sub(embed, cell.source)
 
 
 def unpack(packed: str, version: int) -> None:

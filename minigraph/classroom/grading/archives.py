@@ -1,11 +1,9 @@
-"""Packs zips, and unpacks one from a platform or a student, only into the folder given."""
+"""Unpacks a zip from a learning platform or a student, and only into the folder given."""
 
 import errno
-import io
 import shutil
 import zipfile
 import zlib
-from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,21 +12,7 @@ from minigraph.classroom.errors import ClassroomError
 LARGEST_CLASS = 10_000_000_000  # bytes, unpacked
 LARGEST_SUBMISSION = 500_000_000
 _UTF8_FLAG = 0x800
-_UNIX = 3  # Says that a member's attributes are Unix permissions.
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
-
-
-def pack(files: Mapping[str, bytes]) -> bytes:
-    """A zip that holds no dates, so that the same files always give the same bytes."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as archive:
-        for name, data in files.items():
-            member = zipfile.ZipInfo(name)
-            is_script = data.startswith(b"#!")
-            member.create_system = _UNIX
-            member.external_attr = (0o100755 if is_script else 0o100644) << 16
-            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-    return content.getvalue()
 
 
 def raise_if_disk_full(error: Exception) -> None:

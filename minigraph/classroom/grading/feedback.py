@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 import nbformat
 
-from minigraph.classroom.grading.archives import pack
 from minigraph.classroom.grading.results import Row, Work, worth
 from minigraph.classroom.lesson import Lesson
+from minigraph.classroom.release import pack
 
 FIRST_LINE = re.compile(rb".*: \S+ of \S+ points\r?\n")  # How a feedback file is known.
 _WINDOWS_DEVICES = re.compile(r"CON|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]", re.I)

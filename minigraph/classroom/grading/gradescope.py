@@ -14,7 +14,6 @@ from pathlib import Path
 
 import minigraph
 from minigraph.classroom.course import HIDDEN, Course
-from minigraph.classroom.grading.archives import pack
 from minigraph.classroom.grading.feedback import unfinished_cells
 from minigraph.classroom.grading.jobs import find_jobs, run_jobs
 from minigraph.classroom.grading.kernel import Limits
@@ -22,7 +21,7 @@ from minigraph.classroom.grading.notebooks import find_lessons
 from minigraph.classroom.grading.results import Row
 from minigraph.classroom.grading.submissions import one_submission
 from minigraph.classroom.lesson import Lesson, lessons_of
-from minigraph.classroom.release import files_in, support_files
+from minigraph.classroom.release import files_in, pack, support_files
 from minigraph.support.files import write_text
 
 _SETUP = """\

@@ -52,7 +52,9 @@ class _Client(NotebookClient):
 
     reply: dict[str, Any]
 
-    def process_message(self, msg: dict[str, Any], cell: Any, cell_index: int) -> Any:
+    def process_message(
+        self, msg: dict[str, Any], cell: nbformat.NotebookNode, cell_index: int
+    ) -> None:
         if msg["msg_type"] == "status":
             super().process_message(msg, cell, cell_index)
 
@@ -143,7 +145,7 @@ class Kernel:
         name = reply.get("ename", "Error").replace("_IncompleteInputError", "SyntaxError")
         return Failure(name, f"{name}: {reply.get('evalue', '')}")
 
-    def _keep_reply(self, execute_reply: dict[str, Any], **_: Any) -> None:
+    def _keep_reply(self, execute_reply: dict[str, Any], **_: object) -> None:
         self._client.reply = execute_reply["content"]
 
     def _watch(self) -> None:

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from minigraph.classroom.errors import ClassroomError
 from minigraph.classroom.lesson import Lesson, checked_in, read_json
@@ -99,13 +98,13 @@ def _fingerprints(lesson: Lesson) -> set[str]:
     return {code.fingerprint for code in lesson.code.values()} - {""}
 
 
-def _code(cell: dict[str, Any]) -> Code:
+def _code(cell: dict[str, object]) -> Code:
     source = cell.get("source") or ""
     text = "".join(map(str, source)) if isinstance(source, list) else str(source)
     return Code(text.lstrip("\ufeff").encode(errors="replace").decode())
 
 
-def _field(value: Any, *keys: str) -> Any:
+def _field(value: object, *keys: str) -> object:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None
     return value

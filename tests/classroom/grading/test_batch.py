@@ -68,7 +68,7 @@ def class_files(key, blank):
         ),
         "script/work.py": "",
         "=1+1/1-graphs.ipynb": json.dumps(key)[:300],
-        "张伟/Untitled.ipynb": {"cells": []},
+        "学生/Untitled.ipynb": {"cells": []},
     }
 
 
@@ -95,7 +95,7 @@ def test_each_student_has_a_row_with_the_marks_they_earned(graded):
     assert {name: tuple(row.values())[1:5] for name, row in rows.items()} == {
         **dict.fromkeys(["solved", "shuffled", "bare", "windows", "twice", "stalls", "dies"], full),
         **dict.fromkeys(["answer loops", "answer dies"], half),
-        **dict.fromkeys(["blank", "tampered", "typos", "'=1+1", "张伟"], none),
+        **dict.fromkeys(["blank", "tampered", "typos", "'=1+1", "学生"], none),
         **dict.fromkeys(["renamed", "script"], none),
         "stale": ("2", "0", "2", "3"),
     }
@@ -104,7 +104,7 @@ def test_each_student_has_a_row_with_the_marks_they_earned(graded):
 def test_what_could_not_be_graded_is_in_its_students_row(graded):
     problems = {name: row["problems"] for name, row in read_table(graded / "g.csv").items()}
     assert "1-graphs.ipynb is unreadable: it is cut short" in problems.pop("'=1+1")
-    assert "Untitled.ipynb is not a lesson of this course" in problems.pop("张伟")
+    assert "Untitled.ipynb is not a lesson of this course" in problems.pop("学生")
     assert "not work.py" in problems.pop("script")
     assert problems.pop("twice") == (
         "2 notebooks of 1-graphs: b.ipynb (3 points) counts, not a.ipynb (2 points)"
@@ -149,20 +149,23 @@ def test_real_mistakes_come_before_blanks(graded):
 
 def test_lessons_default_to_those_handed_in_and_can_be_named(course, tmp_path, capsys):
     graphs, hooks = lessons_of(course)
-    files = {"ann/x.ipynb": hooks.solved(), "bo/y.ipynb": graphs.for_students()}
+    files = {"student1/x.ipynb": hooks.solved(), "student2/y.ipynb": graphs.for_students()}
     folder = write_files(tmp_path / "class", files)
     command = ["grade", str(folder), "--out", str(folder / "g.csv"), "--course", str(course.folder)]
 
     assert main(command) == 0
-    ann = read_table(folder / "g.csv")["ann"]
-    assert (ann["total"], ann["max"], ann["op_result"]) == ("3.5", "6.5", "0.5")
-    assert ann["problems"] == "nothing to grade for 1-graphs.ipynb"
+    student1 = read_table(folder / "g.csv")["student1"]
+    assert (student1["total"], student1["max"], student1["op_result"]) == ("3.5", "6.5", "0.5")
+    assert student1["problems"] == "nothing to grade for 1-graphs.ipynb"
     assert "[2/2]" in capsys.readouterr().err
 
-    for name in ("1-graphs.ipynb", "1", str(folder / "bo" / "y.ipynb")):
+    for name in ("1-graphs.ipynb", "1", str(folder / "student2" / "y.ipynb")):
         assert main([*command, "--lesson", name]) == 0
         rows = read_table(folder / "g.csv")
-        assert {name: row["max"] for name, row in rows.items()} == {"ann": "3", "bo": "3"}
+        assert {name: row["max"] for name, row in rows.items()} == {
+            "student1": "3",
+            "student2": "3",
+        }
 
     assert main([*command, "--lesson", "3"]) == 1
     assert "1-graphs.ipynb, 2-hooks.ipynb" in capsys.readouterr().err

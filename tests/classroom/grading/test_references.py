@@ -14,7 +14,9 @@ WRONG = {"answers/all.py": ANSWERS.replace("x + OFFSET", "x - OFFSET")}
 
 @pytest.fixture
 def run(course, tmp_path, monkeypatch, capsys):
-    monkeypatch.chdir(write_files(tmp_path, {"class/ann/a.ipynb": lessons_of(course)[0].solved()}))
+    monkeypatch.chdir(
+        write_files(tmp_path, {"class/student1/a.ipynb": lessons_of(course)[0].solved()})
+    )
 
     def run(command, files=None):
         write_files(course.folder, files or {})
@@ -36,7 +38,7 @@ def test_a_wrong_reference_stops_a_release_and_is_a_warning_in_grading(run, tmp_
         assert status == expected and "The reference answer to shifted fails" in said
         assert "all.py, line 18: attempt.expect(" in said and "all.py, line 14\n" in said
     assert not (tmp_path / "out").exists()
-    assert read_table("g.csv")["ann"]["total"] == "3"
+    assert read_table("g.csv")["student1"]["total"] == "3"
 
 
 def test_without_a_reference_a_check_that_raises_is_reported_afterwards(run):
@@ -47,9 +49,9 @@ def test_without_a_reference_a_check_that_raises_is_reported_afterwards(run):
 
 def test_a_guess_about_whose_files_these_are_is_said(run, course, tmp_path):
     first, second = (lesson.for_students() for lesson in lessons_of(course))
-    files = {"a/flat/ada.ipynb": first, "a/flat/bob.ipynb": first}
+    files = {"a/flat/student1.ipynb": first, "a/flat/student2.ipynb": first}
     write_files(tmp_path, files | {"b/hw1.ipynb": first, "b/hw2.ipynb": second})
     _, said = run("grade a --out g.csv", {"answers/all.py": ""})
-    assert "flat was taken for one student" in said and "ada.ipynb, bob.ipynb" in said
+    assert "flat was taken for one student" in said and "student1.ipynb, student2.ipynb" in said
     assert "hw1, hw2 were taken for a student each" in run("grade b --out g.csv")[1]
     assert "Warning" not in run("grade a/flat --out g.csv")[1]

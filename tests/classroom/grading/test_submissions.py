@@ -38,15 +38,21 @@ def notebooks(found):
 
 
 LAYOUTS = {
-    "folders": {"ann/a.ipynb": ["ann", "a.ipynb"], "bo b/x/b.IPYNB": ["bo b", "x/b.IPYNB"]},
-    "one student": {"ann/1.ipynb": ["ann", "1.ipynb"]},
-    "flat": {"ann_lee.ipynb": ["ann_lee", "ann_lee.ipynb"], "bo.ipynb.txt": ["bo", "bo.ipynb.txt"]},
+    "folders": {
+        "student1/a.ipynb": ["student1", "a.ipynb"],
+        "student2 b/x/b.IPYNB": ["student2 b", "x/b.IPYNB"],
+    },
+    "one student": {"student1/1.ipynb": ["student1", "1.ipynb"]},
+    "flat": {
+        "student_one.ipynb": ["student_one", "student_one.ipynb"],
+        "student2.ipynb.txt": ["student2", "student2.ipynb.txt"],
+    },
     "canvas": {
-        "leeann_101_9001_01_2_x.ipynb": ["leeann", "01_2_x.ipynb"],
-        "leeann_101_9002_b-1.ipynb": ["leeann", "b-1.ipynb"],
-        "obrienbo_LATE_102_9003_a.ipynb": ["obrienbo", "a.ipynb"],
-        "liwei_103_9004_a.ipynb": ["liwei (103)", "a.ipynb"],
-        "liwei_late_104_9005_a.ipynb": ["liwei (104)", "a.ipynb"],
+        "onestudent_101_9001_01_2_x.ipynb": ["onestudent", "01_2_x.ipynb"],
+        "onestudent_101_9002_b-1.ipynb": ["onestudent", "b-1.ipynb"],
+        "twostudent_LATE_102_9003_a.ipynb": ["twostudent", "a.ipynb"],
+        "namesake_103_9004_a.ipynb": ["namesake (103)", "a.ipynb"],
+        "namesake_late_104_9005_a.ipynb": ["namesake (104)", "a.ipynb"],
     },
     "canvas, anonymous": {
         "anon_Xk3fQ_98701_a.ipynb": ["anon_Xk3fQ", "a.ipynb"],
@@ -67,9 +73,9 @@ LAYOUTS = {
         "Team 2_7_assignsubmission_file/a.ipynb": ["Team 2", "a.ipynb"],
     },
     "moodle": {
-        "Zoë Núñez_11_assignsubmission_file_a.ipynb": ["Zoë Núñez", "a.ipynb"],
-        "Bo O'Brien_12_assignsubmission_file_/a.ipynb": ["Bo O'Brien", "a.ipynb"],
-        "张伟_13_assignsubmission_file/a.ipynb": ["张伟", "a.ipynb"],
+        "Stüdent Öne_11_assignsubmission_file_a.ipynb": ["Stüdent Öne", "a.ipynb"],
+        "Student O'Two_12_assignsubmission_file_/a.ipynb": ["Student O'Two", "a.ipynb"],
+        "学生_13_assignsubmission_file/a.ipynb": ["学生", "a.ipynb"],
     },
 }
 
@@ -77,7 +83,7 @@ LAYOUTS = {
 @pytest.mark.parametrize("layout", LAYOUTS)
 @pytest.mark.parametrize("form", ["folder", "zip", "zip of a folder", "folder with the zip"])
 def test_students_are_found_however_the_class_was_downloaded(find, tmp_path, layout, form):
-    clutter = ["__MACOSX/ann/._a.ipynb", ".ipynb_checkpoints/a.ipynb"]
+    clutter = ["__MACOSX/student1/._a.ipynb", ".ipynb_checkpoints/a.ipynb"]
     files = dict.fromkeys([*LAYOUTS[layout], *clutter], NOTEBOOK) | {"index.html": "<html>"}
     source = tmp_path / "class"
     if form == "folder":
@@ -131,13 +137,19 @@ def test_lateness_is_noted(find, tmp_path):
 
 @pytest.mark.parametrize("name", ["flat.zip", "flat (1).zip", "submissions.zip"])
 def test_a_zips_name_does_not_matter(find, tmp_path, name):
-    write_files(tmp_path, {name: zipped({"flat/ada.ipynb": NOTEBOOK, "flat/bob.ipynb": NOTEBOOK})})
-    assert list(notebooks(find(tmp_path / name))) == ["ada", "bob"]
+    write_files(
+        tmp_path, {name: zipped({"flat/student1.ipynb": NOTEBOOK, "flat/student2.ipynb": NOTEBOOK})}
+    )
+    assert list(notebooks(find(tmp_path / name))) == ["student1", "student2"]
 
 
 @pytest.mark.parametrize(
     ("names", "students"),
-    [(["1", "2", "Untitled"], ["out"]), (["ada", "bob"], ["ada", "bob"]), (["1", "b"], ["1", "b"])],
+    [
+        (["1", "2", "Untitled"], ["out"]),
+        (["student1", "student2"], ["student1", "student2"]),
+        (["1", "b"], ["1", "b"]),
+    ],
 )
 def test_a_released_folder_invents_no_students(find, tmp_path, names, students):
     files = dict.fromkeys(["course.toml", "data/p.csv", "exercises/w.py"], "")
@@ -148,38 +160,40 @@ def test_a_released_folder_invents_no_students(find, tmp_path, names, students):
 
 
 def test_a_file_that_is_no_notebook_is_never_dropped_in_silence(find, tmp_path):
-    files = {"ada.ipynb": NOTEBOOK, "ada.pdf": "", "bob.py": "", "notes.txt": ""}
+    files = {"student1.ipynb": NOTEBOOK, "student1.pdf": "", "student2.py": "", "notes.txt": ""}
     warnings = []
     found = find(write_files(tmp_path / "class", files), warnings.append)
-    assert notebooks(found) == {"ada": ["ada.ipynb"], "bob": []}
+    assert notebooks(found) == {"student1": ["student1.ipynb"], "student2": []}
     assert len(warnings) == 1 and "notes.txt" in warnings[0]
 
 
 def test_a_students_zip_is_opened_and_a_broken_one_reported(find, tmp_path):
     files = {
-        "ann_1_2_work.zip": zipped({"work\\a.ipynb": NOTEBOOK}),
-        "bo_3_4_work.zip": b"PK no zip",
-        "cy_5_text.html": "<p>Sorry</p>",
+        "student1_1_2_work.zip": zipped({"work\\a.ipynb": NOTEBOOK}),
+        "student2_3_4_work.zip": b"PK no zip",
+        "student3_5_text.html": "<p>Sorry</p>",
     }
     found = find(write_files(tmp_path / "class", files))
-    assert notebooks(found) == {"ann": ["work/a.ipynb"], "bo": [], "cy": []}
+    assert notebooks(found) == {"student1": ["work/a.ipynb"], "student2": [], "student3": []}
     assert "is not a readable zip" in found[1].problems[0]
 
 
 def test_nothing_in_a_zip_lands_outside_the_scratch_folder(find, tmp_path):
     outside = ["../../out.ipynb", "..\\..\\out.ipynb", str(tmp_path / "out.ipynb"), "C:/out.ipynb"]
-    write_files(tmp_path, {"c.zip": zipped(dict.fromkeys([*outside, "ann/1.ipynb"], NOTEBOOK))})
+    write_files(
+        tmp_path, {"c.zip": zipped(dict.fromkeys([*outside, "student1/1.ipynb"], NOTEBOOK))}
+    )
     warnings = []
-    assert notebooks(find(tmp_path / "c.zip", warnings.append)) == {"ann": ["1.ipynb"]}
+    assert notebooks(find(tmp_path / "c.zip", warnings.append)) == {"student1": ["1.ipynb"]}
     assert len(warnings) == 4
     assert sorted(path.name for path in snapshot(tmp_path)) == ["1.ipynb", "c.zip"]
 
 
 def test_an_enormous_zip_is_not_unpacked(find, tmp_path, monkeypatch):
     monkeypatch.setattr(submissions, "LARGEST_SUBMISSION", 1_000_000)
-    files = {"ann.zip": zipped({"a.ipynb": " " * 1_000_001}), "bo.ipynb": NOTEBOOK}
-    ann, _ = find(write_files(tmp_path / "class", files))
-    assert ann.problems == ["ann.zip unpacks to more than 1 MB"]
+    files = {"student1.zip": zipped({"a.ipynb": " " * 1_000_001}), "student2.ipynb": NOTEBOOK}
+    student1, _ = find(write_files(tmp_path / "class", files))
+    assert student1.problems == ["student1.zip unpacks to more than 1 MB"]
 
 
 def test_a_source_without_submissions_is_an_error(find, tmp_path):
