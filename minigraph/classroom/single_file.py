@@ -12,14 +12,15 @@ import tempfile
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
-
-import nbformat
-from nbformat import NotebookNode
 
 from minigraph.classroom.course import GRADING, MANIFEST, UNPACKED, Course
 from minigraph.classroom.errors import ClassroomError
 from minigraph.support.files import replace_whole
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 FORMAT = 1  # A zip of the course's files, in base64.
 LARGEST = 5_000_000  # bytes, zipped: they are saved and uploaded with every copy of the notebook
@@ -54,8 +55,10 @@ _NO_ADDRESS = """\
     raise RuntimeError("minigraph is not installed. Ask your teacher where to get it.")"""
 
 
-def add_first_cell(notebook: NotebookNode, archive: bytes, address: str | None) -> None:
+def add_first_cell(notebook: "NotebookNode", archive: bytes, address: str | None) -> None:
     """Add the cell that installs minigraph from `address`, and unpacks the zip `archive`."""
+    import nbformat  # It loads slowly, and a student's kernel needs only `unpack`.
+
     if address is not None and (address.startswith("-") or not re.search(r"[/\\]|\.whl$", address)):
         raise ClassroomError(
             f"{address!r} is not an address. minigraph is not on PyPI: give the URL of a wheel, "
@@ -79,7 +82,17 @@ def add_first_cell(notebook: NotebookNode, archive: bytes, address: str | None) 
     notebook.cells.insert(first_code, first)
 
 
-def embed_images(notebook: NotebookNode, files: Mapping[Path, bytes]) -> None:
+def is_first_cell(source: str) -> bool:
+    """Whether this is that cell, with no statement added to it."""
+
+    def statements(text: str) -> list[str]:
+        lines = [line for line in text.splitlines() if line[:1].isalpha() or line[:1] == "_"]
+        return [line.partition("(")[0].rstrip() for line in lines]
+
+    return statements(source) == statements(_CELL)
+
+
+def embed_images(notebook: "NotebookNode", files: Mapping[Path, bytes]) -> None:
     """Put pictures into the text itself. It is read before any cell has unpacked a file."""
 
     def embed(match: re.Match[str]) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from minigraph.classroom.grading.notebooks import Cell
 from minigraph.classroom.lesson import Lesson, checked_in
 from minigraph.classroom.names import Code
+from minigraph.classroom.single_file import is_first_cell
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ def _steps(cells: list[Cell], lesson: Lesson) -> list[Step]:
     ready = _set_up_names(lesson)
     given = {index: _without_imports(code, ready) for index, code in lesson.code.items()}
     for cell in cells:
+        if is_first_cell(cell.code.source):  # Of a single file. The grader has its own checks.
+            continue
         text = cell.code.fingerprint
         compared = _without_imports(cell.code, ready)
         same = [index for index in given if given[index] == compared]

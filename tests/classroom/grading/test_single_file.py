@@ -52,6 +52,12 @@ def test_it_carries_the_public_files_only(release):
     assert "![A picture](data:image/png;base64,UE5H)" in notebook.cells[0].source
 
 
+def test_the_grader_skips_the_first_cell_unless_the_student_wrote_in_it(release):
+    _, cell = release("--course", "marked", "--install-from", ADDRESS)
+    assert single_file.is_first_cell(cell)
+    assert not single_file.is_first_cell(f"{cell}\nimport numpy as np")
+
+
 def test_a_built_in_lesson_uses_the_packages_checks(release):
     _, cell = release("--lesson", "01")
     exec(cell, {})
