@@ -83,6 +83,8 @@ def node_box(grouping: Grouping, number: int, scope: str) -> Box:
 def group_box(grouping: Grouping, group: Group, box_id: str, scope: str) -> Box:
     """Folded. The scene fills `inside` to unfold it."""
     label = group.label if group.kind in ("body", "range", "section") else group.name
+    if group.kind == "variable" and group.head is not None:
+        label = grouping.nodes[group.head].note or label  # A trace calls them all "resource".
     box = Box(box_id, group, "folded", text.shorten(label.removeprefix(f"{scope}/"), MAX_TITLE))
     size = len(box.numbers)
     box.subtitle = "Variable" if group.kind == "variable" else counted(size, "node")

@@ -30,6 +30,8 @@ class Room(NamedTuple):
 IN_A_WIDGET = Room(700, 420)
 IN_A_CELL = Room(900, 520)
 
+ON_A_PAGE = Room(1100, 1100)
+
 
 def fit(
     grouping: Grouping, room: Room, direction: Direction | None = None, shapes: bool = False
@@ -61,6 +63,12 @@ def _ever_smaller(grouping: Grouping, shapes: bool) -> Iterator[Scene]:
     telling = [scene for scene in scenes if len(scene.boxes) >= MIN_BOXES] or scenes[:1]
     yield from telling
     smallest, seen = telling[-1], set()
+    # Beside many loose nodes, as in a Keras step, even the model itself would stay folded.
+    main = grouping.main_scopes()
+    while main and main[-1] not in scenes[0].unfolded:
+        divided = with_sections(grouping, main, len(grouping.nodes), of_scopes=False)
+        yield Scene(divided, main, shapes=shapes)
+        main.pop()
     steps = sum(box.kind != "const" for box in smallest.boxes)
     for of_scopes in (False, True):
         for length in sorted({max(2, math.ceil(steps / count)) for count in _SECTION_COUNTS}):

@@ -17,6 +17,7 @@ OPENING_BOXES = 48  # ...and a larger one with about this many boxes at most.
 SMALL_TRAINING_GRAPH = 24  # Gradients and updates make a picture wide much sooner.
 MAX_MEMBERS = 600  # A group with more members, constants aside, is split into ranges...
 RANGE_LENGTH = 100  # ...of this many, or of a power of ten times as many.
+_GRADIENT_SCOPES = ("gradients", "gradient_tape", "transpose(jvp")
 
 
 class Grouping(Links):
@@ -55,6 +56,17 @@ class Grouping(Links):
         distinct = dict.fromkeys(tuple(sorted(choice)) for choice in reversed(choices))
         return [list(choice) for choice in distinct]
 
+    def main_scopes(self) -> list[str]:
+        """The scope that holds most of the model, the one that holds most of that, and so on."""
+        names, group = [], self.root
+        while parts := list(filter(self.is_part_of_model, group.subgroups())):
+            group = max(parts, key=lambda part: len(nodes_in(part)))
+            is_most = 2 * len(nodes_in(group)) > sum(len(nodes_in(part)) for part in parts)
+            if not is_most or not any(map(self.is_part_of_model, group.subgroups())):
+                break
+            names.append(group.name)
+        return names
+
     def resolve(self, unfolded: Iterable[str] | None) -> list[str]:
         """Check a choice of unfolded groups: None, "all", or names (with those around them)."""
         if unfolded is None:
@@ -77,7 +89,7 @@ class Grouping(Links):
         choices: list[list[str]] = [[]]
         boxes, level = len(self.root.members), self.root.subgroups()
         while level:
-            level = sorted(filter(self._is_part_of_model, level), key=_width)
+            level = sorted(filter(self.is_part_of_model, level), key=_width)
             opened = []
             # Groups of one size are usually layers of one kind, so they unfold together.
             for width, alike in groupby(level, _width):
@@ -89,8 +101,10 @@ class Grouping(Links):
             level = [inner for group in opened for inner in group.subgroups()]
         return choices
 
-    def _is_part_of_model(self, group: Group) -> bool:
-        # A scope with a node of its own name spells out one call, like dropout or save.
+    def is_part_of_model(self, group: Group) -> bool:
+        """Is it a body, or a scope such as a layer? One with a node of its own name is neither:
+        it spells out one call, like dropout or save.
+        """
         namesake = self.number.get(group.name)
         is_one_call = namesake is not None and not self.nodes[namesake].bodies
         return group.kind == "body" or (group.kind == "scope" and not is_one_call)
@@ -112,9 +126,12 @@ class Grouping(Links):
         group.members = members
         self._adopt_initializers(group)
         namesake = self.number.get(group.name)
+        roles = {self.nodes[m].role if isinstance(m, int) else "group": m for m in group.members}
         if namesake is not None and self.nodes[namesake].role == "variable":
             group.kind, group.head = "variable", namesake
-        elif group.kind == "scope" and group.label.startswith(("gradients", "gradient_tape")):
+        elif len(group.members) == 2 and set(roles) == {"variable", "read"}:  # in a trace
+            group.kind, group.head = "variable", nodes_in(roles["variable"])[0]
+        elif group.kind == "scope" and group.label.startswith(_GRADIENT_SCOPES):
             group.kind = "gradients"
 
     def _adopt_initializers(self, group: Group) -> None:

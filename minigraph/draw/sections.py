@@ -48,16 +48,17 @@ class _Divider:
             for member, numbers in self.numbers.items()
         }
         # Constants, variables and inputs go wherever their first user goes.
-        self.sources = [m for m in members if self.users[m] and self._is_source(m)]
+        self.sources = dict.fromkeys(m for m in members if self.users[m] and self._is_source(m))
         inputs = [m for m in self.sources if self._has_role(m, "input")]
         results = [m for m in members if not self.users[m] and not is_training(m)]
+        results = [m for m in results if not self._has_role(m, "constant")]
         self.kept: set[Member] = {
             *results[-MAX_KEPT:],
             *(inputs if len(inputs) <= MAX_KEPT else ()),
         }
         for member in members:
             if isinstance(member, Group):
-                is_scope = member.kind in ("scope", "body") and member not in self.sources
+                is_scope = grouping.is_part_of_model(member) and member not in self.sources
                 if is_training(member) or member.name in unfolded or (is_scope and not of_scopes):
                     self.kept.add(member)
             elif grouping.nodes[member].bodies and not of_scopes:
@@ -88,9 +89,8 @@ class _Divider:
     def _chains(self) -> list[list[Member]]:
         """Members that were built one after another, so that folding them makes no cycle."""
         chains: list[list[Member]] = [[]]
-        sources = set(self.sources)
         for member in self.members:
-            if member in sources:
+            if member in self.sources:
                 continue
             if member not in self.kept:
                 chains[-1].append(member)

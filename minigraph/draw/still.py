@@ -7,12 +7,13 @@ import graphviz
 
 from minigraph.draw import dot, svg
 from minigraph.draw.embed import image_html
-from minigraph.draw.fitting import IN_A_CELL, fit
-from minigraph.draw.grouping import Grouping
+from minigraph.draw.fitting import IN_A_CELL, ON_A_PAGE, fit
+from minigraph.draw.grouping import OPENING_BOXES, Grouping
 from minigraph.draw.highlight import Highlight
 from minigraph.draw.layout import LayoutError, lay_out
 from minigraph.draw.scene import Direction, Scene
 from minigraph.records.findings import counted
+from minigraph.records.graph import GraphRecord
 from minigraph.records.run import Run
 from minigraph.sources.graphs import graph_record
 
@@ -33,8 +34,8 @@ def to_dot(
     has nothing folded, and a large one is folded to a few dozen boxes. `direction` is "TB" or
     "LR", and `shapes` puts the static shapes on the edges.
     """
-    grouping = Grouping(graph_record(graph, run))
-    return dot.styled(Scene(grouping, unfolded, direction, shapes), Highlight(grouping, run))
+    scene = _scene(graph_record(graph, run), unfolded, direction, shapes)
+    return dot.styled(scene, Highlight(scene.grouping, run))
 
 
 def to_svg(
@@ -53,8 +54,8 @@ def to_svg(
     `run.steps[step]`. If the picture is too large to lay out, the document says so, and how to
     narrow it.
     """
-    grouping = Grouping(graph_record(graph, run))
-    scene, highlight = Scene(grouping, unfolded, direction, shapes), Highlight(grouping, run)
+    scene = _scene(graph_record(graph, run), unfolded, direction, shapes)
+    highlight = Highlight(scene.grouping, run)
     if values or step is not None:
         if run is None:
             raise ValueError(
@@ -91,6 +92,16 @@ def svg_of(scene: Scene, highlight: Highlight) -> str:
         return svg.standalone(scene, lay_out(scene), highlight)
     except LayoutError as error:
         return svg.message(str(error))
+
+
+def _scene(
+    record: GraphRecord, unfolded: Iterable[str] | None, direction: Direction, shapes: bool
+) -> Scene:
+    grouping = Grouping(record)
+    scene = Scene(grouping, unfolded, direction, shapes)
+    if unfolded is None and grouping.trains and len(scene.top) > OPENING_BOXES:
+        return fit(grouping, ON_A_PAGE, direction, shapes)
+    return scene
 
 
 def _step_index(run: Run, step: int) -> int:
