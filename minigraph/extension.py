@@ -1,7 +1,7 @@
 """What `%load_ext minigraph` gives a notebook: the `tensorflow` alias and `%%doctor`."""
 
-import ast
 import sys
+from contextlib import ExitStack
 from typing import Any
 
 from IPython.core.error import UsageError
@@ -9,7 +9,9 @@ from IPython.core.magic import Magics, cell_magic, line_magic, magics_class, no_
 from IPython.display import display
 
 from minigraph import alias
-from minigraph.observe import diagnose, record
+from minigraph.cell import compile_cell
+from minigraph.observe import Counts, diagnose, record
+from minigraph.sources.graphs import real_tensorflow
 
 
 @magics_class
@@ -26,34 +28,19 @@ class MinigraphMagics(Magics):
         if line.partition("#")[0].strip():
             raise UsageError("%%doctor takes no arguments. Start the code on the next line.")
         self.choose_version_for(cell)
-        statements, last_value = self._compiled(cell)
-        recording = record(detail=0)
+        code = compile_cell(self.shell, cell)
+        recordings = [record(0, engine) for engine in _engines()]
         try:
-            with recording:
-                exec(statements, self.shell.user_global_ns, self.shell.user_ns)
-                value = last_value and eval(
-                    last_value, self.shell.user_global_ns, self.shell.user_ns
-                )
+            with ExitStack() as stack:
+                for recording in recordings:
+                    stack.enter_context(recording)
+                value = code.run(self.shell.user_global_ns, self.shell.user_ns)
             if value is not None and not cell.rstrip().endswith(";"):
                 display(value)
         finally:
-            display(diagnose(recording))
-
-    def _compiled(self, cell: str) -> tuple[Any, Any]:
-        """The statements and the last expression, if any, with the editor's line numbers."""
-        __tracebackhide__ = True
-        blank = cell[: len(cell) - len(cell.lstrip())].count("\n")  # IPython drops these lines
-        source = "\n" * (1 + blank) + self.shell.transform_cell(cell)
-        number = len(self.shell.history_manager.input_hist_raw) - 1
-        filename = self.shell.compile.cache(source, number, raw_code=source)
-        tree = ast.parse(source, filename)
-        last = tree.body[-1] if tree.body else None
-        if not isinstance(last, ast.Expr):
-            return compile(tree, filename, "exec"), None
-        tree.body.pop()
-        return compile(tree, filename, "exec"), compile(
-            ast.Expression(last.value), filename, "eval"
-        )
+            used = [recording for recording in recordings if recording.counts != Counts()]
+            for recording in used or recordings[:1]:
+                display(diagnose(recording))
 
     @line_magic
     def tensorflow_version(self, line: str) -> None:
@@ -93,9 +80,14 @@ class MinigraphMagics(Magics):
             )
 
 
+def _engines() -> list[str]:
+    """A kernel with the real TensorFlow may use minigraph as well, under its own name."""
+    return ["minigraph", "tensorflow"] if real_tensorflow() else ["minigraph"]
+
+
 _REAL_TENSORFLOW = (
-    "The real TensorFlow is imported already, so `tensorflow` stays what it is. To have it mean "
-    "minigraph, restart the kernel and run %load_ext minigraph first."
+    "The real TensorFlow is imported already, so `tensorflow` stays what it is, and %%doctor "
+    "watches it. To have it mean minigraph, restart the kernel and run %load_ext minigraph first."
 )
 
 

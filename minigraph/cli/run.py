@@ -1,4 +1,4 @@
-"""`minigraph run`: run an unmodified TensorFlow script on minigraph, and have the doctor watch."""
+"""`minigraph run`: run an unmodified TensorFlow script, and have the doctor watch."""
 
 import argparse
 import json
@@ -18,15 +18,23 @@ from typing import Any
 
 from minigraph import alias
 from minigraph.cli.common import say
+from minigraph.cli.script_engine import ScriptEngine
 
 
 def add_parser(subparsers: Any) -> None:
     parser = subparsers.add_parser(
         "run",
-        help="run a TensorFlow script on minigraph",
+        help="run a TensorFlow script on minigraph, or watch it on TensorFlow",
         description="Run a TensorFlow script on minigraph, as `python SCRIPT ARGS` would run it.",
-        usage="minigraph run [--v1] [--report OUT.html] [--json OUT.json] SCRIPT [ARGS]",
+        usage="minigraph run [--engine NAME] [--v1] [--report OUT.html] [--json OUT.json] "
+        "SCRIPT [ARGS]",
         allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--engine",
+        choices=["minigraph", "tensorflow"],
+        default="minigraph",
+        help="what runs the script: minigraph (the default), or the real TensorFlow",
     )
     parser.add_argument(
         "--v1",
@@ -60,15 +68,22 @@ def _run(arguments: argparse.Namespace) -> int:
             f"minigraph run: the script gets {' and '.join(late)}, like all that follows its name. "
             f"Options for minigraph go before {command[0]}."
         )
-    alias.install(arguments.v1 or alias.needs_version_1(script.resolve()))
-    doctor = _Doctor(script.name, arguments.report, arguments.json) if outputs else None
+    version_1 = arguments.v1 or alias.needs_version_1(script.resolve())
+    # On the real TensorFlow, the doctor's findings are the only reason to use this command.
+    is_watched = bool(outputs) or arguments.engine == "tensorflow"
+    try:
+        ScriptEngine(arguments.engine, version_1).install()
+        doctor = _Doctor(script.name, arguments) if is_watched else None
+    except (ImportError, RuntimeError) as error:
+        say(f"minigraph run: {error}")
+        return 2
 
     sys.argv = command
     if not sys.flags.safe_path:
         sys.path[0] = str(script.resolve().parent)
-    error = _execute(source, str(script), doctor.recording if doctor else nullcontext())
-    reported = doctor.report(error) if doctor else True
-    return _end_as_python_does(error) or (0 if reported else 1)
+    ending = _execute(source, str(script), doctor.recording if doctor else nullcontext())
+    reported = doctor.report(ending) if doctor else True
+    return _end_as_python_does(ending) or (0 if reported else 1)
 
 
 def _problem(command: list[str], outputs: list[Path]) -> str | None:
@@ -100,7 +115,7 @@ def _meant_for_us(arguments: list[str], source: bytes) -> list[str]:
     text = source.decode(errors="replace")
     return [
         f"--{name}"
-        for name in ("v1", "report", "json")
+        for name in ("engine", "v1", "report", "json")
         if f"--{name}" in given
         and not re.search(rf"""(--|DEFINE_\w+\(\s*["']){name}(?![\w-])""", text)
     ]
@@ -157,18 +172,18 @@ def _terminate(*_: Any) -> None:
 
 
 class _Doctor:
-    def __init__(self, name: str, page: Path | None, data: Path | None) -> None:
+    def __init__(self, name: str, arguments: argparse.Namespace) -> None:
         # Before the script runs: it may change directory, or have an html.py of its own.
         from minigraph.draw.report import report_html
         from minigraph.observe import diagnose, record
 
-        self._name, self._page, self._data = (
-            name,
-            page and page.absolute(),
-            data and data.absolute(),
-        )
+        self._name = name
+        self._page = arguments.report and arguments.report.absolute()
+        self._data = arguments.json and arguments.json.absolute()
         self._diagnose, self._report_html = diagnose, report_html
-        self.recording = record() if page else record(detail=0)
+        self.recording = record(20 if self._page else 0, arguments.engine)
+        with self.recording:  # if the engine cannot be watched, find that out now
+            pass
         signal.signal(signal.SIGTERM, _terminate)
 
     def report(self, error: BaseException | None) -> bool:

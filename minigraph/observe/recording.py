@@ -3,7 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable
-from types import TracebackType
+from types import ModuleType, TracebackType
 from typing import Any, ClassVar, Self
 
 from minigraph.core.hooks import Hook
@@ -13,7 +13,7 @@ from minigraph.records.findings import Verdict
 from minigraph.records.history import RunGroup, Snapshot
 from minigraph.records.recorder import Recorder
 from minigraph.records.run import Run
-from minigraph.sources.engine.source import EngineSource
+from minigraph.sources.graphs import source_for
 from minigraph.support.blocks import Block
 
 
@@ -22,9 +22,9 @@ class Recording(Hook):
 
     _across_cells: ClassVar["Recording | None"] = None
 
-    def __init__(self, detail: int = 20) -> None:
+    def __init__(self, detail: int = 20, engine: ModuleType | str | None = None) -> None:
         self._recorder, self._doctor = Recorder(), Doctor()
-        self._source = EngineSource([self._recorder, self._doctor], detail)
+        self._source = source_for(engine, [self._recorder, self._doctor], detail)
         self.counts = self._recorder.counts
         self._was_cut_short = False
 
@@ -116,10 +116,11 @@ class Recording(Hook):
         return f"<Recording, {'active' if self.active else 'stopped'}: {self.counts}>"
 
 
-def record(detail: int = 20) -> Recording:
+def record(detail: int = 20, engine: ModuleType | str | None = None) -> Recording:
     """A recording to use in a `with` block, or across cells with `.start()`.
 
     The first `detail` runs of each plan are followed step by step, with values and times,
-    up to 25 times that many for one line of the program.
+    up to 25 times that many for one line of the program. To watch the real TensorFlow,
+    pass its module as `engine`.
     """
-    return Recording(detail)
+    return Recording(detail, engine)

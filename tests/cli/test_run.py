@@ -1,6 +1,7 @@
 """`minigraph run`, in real processes."""
 
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -257,3 +258,28 @@ def test_bad_paths_are_refused_before_anything_runs(arguments, words, capsys):
     assert words in line
     assert os.listdir() == ["s.py"]
     assert Path("s.py").read_text(encoding="utf-8") == "open('ran', 'w')"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("method", sorted({*multiprocessing.get_all_start_methods()} - {"fork"}))
+def test_the_workers_of_a_pool_get_the_same_tensorflow(method):
+    write(
+        "pool.py",
+        f"""import multiprocessing
+import tensorflow as tf
+def square(n):
+    return int(tf.Session().run(tf.square(n)))
+if __name__ == "__main__":
+    with multiprocessing.get_context({method!r}).Pool(1) as pool:
+        print(pool.map_async(square, [2, 3]).get(timeout=60))
+""",
+    )
+    assert python(*RUN, "pool.py") == (0, "[4, 9]\n", "")
+
+
+def test_a_missing_tensorflow_is_one_line(monkeypatch, capsys):
+    write("grows.py", GROWS)
+    monkeypatch.setitem(sys.modules, "tensorflow", None)
+    assert main(["run", "--engine", "tensorflow", "grows.py"]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "TensorFlow is not installed" in line

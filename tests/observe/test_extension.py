@@ -19,6 +19,10 @@ CELLS = {
     "across 1": "from minigraph.observe import diagnose, record\nrecording = record().start()",
     "across 2": "squares = [sess.run(y, {x: v}) for v in range(300)]",
     "across 3": "diagnose(recording)",
+    "time": "%%doctor\nif True:\n    %time for i in range(300): last = sess.run(y, {x: i})\n"
+    "z = %time sess.run(y, {x: 3})\nprint(last, z)\n%time z + 1",
+    "timeit": "%%doctor\n%timeit -n 12 -r1 sess.run(x + 1, {x: 1})",
+    "timed cell": "%%doctor\n%%time\n\nfor i in range(20):\n    sess.run(x + i, {x: 1})\ni",
     "version 2": "%tensorflow_version 2.x\nprint(tf.constant(1))",
     "real": "import sys\nsys.modules['tensorflow'] = sys\n%reload_ext minigraph\n"
     "import tensorflow\nprint(tensorflow is sys)",
@@ -74,3 +78,14 @@ def test_a_diagnosis_across_cells_shows_itself(outputs):
     [shown] = outputs["across 3"]
     assert "Cell In[11], line 1: tiny-runs" in shown.data["text/plain"]
     assert 'data-way="batch"' in shown.data["text/html"]
+
+
+def test_timing_magics_keep_their_lines(outputs):
+    printed, value, report = texts(outputs["time"])
+    assert printed.count("Wall time") == 3 and "89401.0 9.0" in printed and "10.0" in value
+    assert "Cell In[13], line 3: tiny-runs" in report
+    printed, report = texts(outputs["timeit"])
+    assert "12 loops each" in printed and "Cell In[14], line 2: graph-grows" in report
+    printed, value, report = texts(outputs["timed cell"])
+    assert "Wall time" in printed and value == "19"
+    assert "Cell In[15], line 5: graph-grows" in report
