@@ -10,14 +10,15 @@ from minigraph.core.shapes import TensorShape
 from minigraph.core.tensor import Tensor
 from minigraph.data.iterators import EagerIterator, Iterator
 from minigraph.namespace import missing, tensorflow_names
+from minigraph.ops.tensor_array import TensorArray
 from minigraph.ops.variables import Variable
 from minigraph.tracing.function import Function
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
 from minigraph.train import minimizing, optimizers_v2
-from minigraph.train.gradients import GradientTape
 from minigraph.train.saver import Saver
 from minigraph.train.summary import FileWriter
+from minigraph.train.tape import GradientTape
 
 # Each of our classes, under TensorFlow's name for it. Dataset explains itself.
 CLASSES: list[tuple[str, type]] = [
@@ -27,6 +28,7 @@ CLASSES: list[tuple[str, type]] = [
     ("Operation", Operation),
     ("Session", Session),
     ("Tensor", Tensor),
+    ("TensorArray", TensorArray),
     ("TensorShape", TensorShape),
     ("TensorSpec", TensorSpec),
     ("Variable", Variable),

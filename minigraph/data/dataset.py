@@ -1,12 +1,13 @@
 """A dataset says how to make a stream of elements. Nothing is read until something iterates."""
 
 import inspect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 from minigraph.core import dtypes
+from minigraph.core.context import executing_eagerly
 from minigraph.core.dtypes import DType, DTypeLike, as_dtype
 from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import merge
@@ -15,12 +16,15 @@ from minigraph.data import iterators, streams
 from minigraph.data.elements import Lookup, map_parts, specs_from
 from minigraph.data.streams import Element, Stream
 from minigraph.namespace import missing
+from minigraph.ops.callbacks import converted_here
+from minigraph.ops.composite import TracedIterable
 from minigraph.ops.convert import Value, convert_to_tensor, graph_for, operands_in
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.effects import call_python
 from minigraph.ops.literals import to_array
 from minigraph.ops.random import new_generator, seed_for
 from minigraph.support import nest
+from minigraph.tracing.autograph.conversion import trace_converted
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
 
@@ -37,8 +41,10 @@ class _ExplainsMissingNames(type):
         raise missing("data.Dataset", name)
 
 
-class Dataset(metaclass=_ExplainsMissingNames):
+class Dataset(TracedIterable, metaclass=_ExplainsMissingNames):
     """Start from `from_tensor_slices`, `from_tensors`, `from_generator`, `range` or `zip`."""
+
+    tensor_dtype = dtypes.resource
 
     def __init__(
         self, element_spec: Any, open: Callable[[Lookup], Stream], needs: Iterable[Tensor]
@@ -141,10 +147,14 @@ class Dataset(metaclass=_ExplainsMissingNames):
         """`function` runs once in Python, to build the graph that each element goes through."""
 
         def on_element(element: Any) -> Any:
-            result = function(*element) if type(element) is tuple else function(element)
+            call = converted_here(function)
+            result = call(*element) if type(element) is tuple else call(element)
             return map_parts(tuple(result) if type(result) is list else result, convert_to_tensor)
 
-        return ConcreteFunction(on_element, inspect.signature(on_element).bind(self.element_spec))
+        trace = trace_converted(on_element, inspect.signature(on_element).bind(self.element_spec))
+        for variable in trace.variables:
+            variable.ref()  # a tf.function that got it as an argument now holds on to this very one
+        return trace
 
     def map(
         self,
@@ -233,8 +243,42 @@ class Dataset(metaclass=_ExplainsMissingNames):
             step, [_as_tensor(AUTOTUNE if buffer_size is None else buffer_size, dtypes.int64)]
         )
 
+    def cache(self, filename: str = "") -> "Dataset":
+        """Keep the elements of the first complete pass in memory, and give those from then on."""
+        if filename:
+            raise TypeError("minigraph caches only in memory. Call cache() without a file name.")
+        # In a graph the elements may depend on a feed, so they are kept only for one iterator.
+        eager_caches: dict[Hashable, list[Element]] | None = {} if executing_eagerly() else None
+
+        def open(value_of: Lookup) -> Stream:
+            caches = value_of.caches if eager_caches is None else eager_caches
+            if open in caches:
+                return iter(caches[open])
+            return streams.cache(self.open(value_of), lambda seen: caches.update({open: seen}))
+
+        return Dataset(self.element_spec, open, self.needs)
+
+    def enumerate(self, start: Value = 0) -> "Dataset":
+        """Pairs of a count and an element."""
+        return Dataset.zip(Dataset.range(start, dtypes.int64.max), self)
+
     def __iter__(self) -> "iterators.EagerIterator":
+        iterators.require_eager_mode()
+        return self.start_iterating()
+
+    # How a dataset gets into a tf.function, and into a loop there.
+
+    def start_iterating(self) -> "iterators.EagerIterator":
         return iterators.EagerIterator(self)
+
+    def as_tensor(self) -> Tensor:
+        return iterators.DATASET(*self.needs, dataset=self)
+
+    def with_tensor(self, tensor: Tensor) -> "Dataset":
+        return Dataset(self.element_spec, lambda value_of: value_of(tensor).item()(), [tensor])
+
+    def describe_type(self) -> str:
+        return f"DatasetSpec({self.element_spec!r}, TensorShape([]))"
 
     def as_numpy_iterator(self) -> Any:
         return map(lambda element: nest.map_leaves(EagerTensor.numpy, element), self)

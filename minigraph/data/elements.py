@@ -1,7 +1,7 @@
 """What datasets and iterators share: the structure of elements, and the values behind tensors."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from minigraph.core.plan import Values
@@ -17,6 +17,7 @@ class Lookup:
 
     values: Values
     state: dict[Hashable, Any] | None  # what a session keeps for the iterator
+    caches: dict[Hashable, list[Any]] = field(default_factory=dict)  # filled by `cache`
 
     def __call__(self, tensor: Tensor) -> Any:
         return tensor.value if type(tensor) is EagerTensor else self.values[tensor]

@@ -1,6 +1,9 @@
 """Iterating over a dataset: in a Python loop, or one element per run of a session."""
 
+import copy
 import threading
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -10,16 +13,22 @@ from minigraph.core.context import executing_eagerly
 from minigraph.core.errors import FailedPreconditionError, OutOfRangeError, explain
 from minigraph.core.executor import execute
 from minigraph.core.plan import Plan, prune
-from minigraph.core.tensor import Handle
+from minigraph.core.tensor import Handle, Tensor
 from minigraph.data.elements import Lookup, specs_from
 from minigraph.data.streams import Element, Stream
-from minigraph.ops.definition import Definition
-from minigraph.ops.eager import EagerTensor
+from minigraph.ops.composite import TracedIterable
+from minigraph.ops.definition import ANYTHING, Definition, Input
 from minigraph.ops.rules import no_outputs
 from minigraph.support import nest
 
 if TYPE_CHECKING:
     from minigraph.data.dataset import Dataset
+
+
+def _lookup(dataset: "Dataset", values: Sequence[Any], state: dict[Hashable, Any] | None) -> Lookup:
+    # Copies, since whoever fed an array may change it while we still hand out its rows.
+    pairs = zip(dataset.needs, values, strict=True)
+    return Lookup({t: v if type(t) is Handle else np.array(v) for t, v in pairs}, state)
 
 
 class Position:
@@ -28,16 +37,19 @@ class Position:
     def __init__(self, one_shot: "Dataset | None" = None) -> None:
         self.one_shot = one_shot
         self.stream: Stream | None = None
-        self.state: dict[Any, Any] | None = {}
+        self.ahead: Element | None = None
+        self.state: dict[Hashable, Any] = {}
         self.lock = threading.Lock()
 
-    def start(self, dataset: "Dataset", values: Any) -> None:
-        # Copies, since whoever fed an array may change it while we still hand out its rows.
-        given = {
-            t: v if type(t) is Handle else np.array(v)
-            for t, v in zip(dataset.needs, values, strict=True)
-        }
-        self.stream = dataset.open(Lookup(given, self.state))
+    def start(self, dataset: "Dataset", values: Sequence[Any]) -> None:
+        self.stream = dataset.open(_lookup(dataset, values, self.state))
+
+    def has_next(self) -> bool:
+        """Fetch the next element, and hold it for `advance`."""
+        with self.lock:
+            if self.ahead is None and self.stream is not None:
+                self.ahead = next(self.stream, None)
+            return self.ahead is not None
 
     def advance(self) -> Element:
         with self.lock:
@@ -48,7 +60,8 @@ class Position:
             if self.stream is None:
                 problem = "GetNext() failed because the iterator has not been initialized."
                 raise FailedPreconditionError.because(problem, "Run iterator.initializer first.")
-            element = next(self.stream, None)
+            element = next(self.stream, None) if self.ahead is None else self.ahead
+            self.ahead = None
         if element is None:
             advice = (
                 "The data is used up. Catch tf.errors.OutOfRangeError, or repeat() the dataset."
@@ -77,6 +90,50 @@ GET_NEXT = Definition(
     inputs=["iterator"],
     kernel=lambda handle, spec: handle.item().advance(),
     rule=lambda handle, spec: [(each.dtype, each.shape.sizes) for each in nest.flatten(spec)],
+    stateful=True,
+)
+HAS_NEXT = Definition(
+    "IteratorHasNext",
+    inputs=["iterator"],
+    kernel=lambda handle: np.bool_(handle.item().has_next()),
+    rule=lambda handle: (dtypes.bool_, ()),
+    stateful=True,
+)
+
+
+@dataclass
+class DatasetValue:
+    """A dataset as the value of a tensor. Calling it starts a pass."""
+
+    dataset: "Dataset"
+    lookup: Lookup
+
+    def __call__(self) -> Stream:
+        return self.dataset.open(self.lookup)
+
+    def __repr__(self) -> str:
+        return "<dataset>"
+
+
+DATASET = Definition(
+    "Dataset",
+    inputs=[Input("input", ANYTHING, repeated=True, passes_variable=True)],
+    kernel=lambda *values, dataset: np.array(DatasetValue(dataset, _lookup(dataset, values, None))),
+    rule=lambda *_, dataset: (dtypes.resource, ()),
+)
+
+
+def _new_iterator(dataset: np.ndarray) -> np.ndarray:
+    position = Position()
+    position.stream = dataset.item()()
+    return np.array(position, object)
+
+
+NEW_ITERATOR = Definition(
+    "AnonymousIterator",
+    inputs=["dataset"],
+    kernel=_new_iterator,
+    rule=lambda dataset: (dtypes.resource, ()),
     stateful=True,
 )
 
@@ -141,25 +198,45 @@ def make_one_shot_iterator(dataset: "Dataset") -> Any:
     return Iterator(dataset.element_spec, dataset)
 
 
-class EagerIterator:
+def require_eager_mode() -> None:
+    if not executing_eagerly():
+        raise RuntimeError(
+            "`tf.data.Dataset` only supports Python-style iteration in eager mode, or in a `for` "
+            "statement that AutoGraph has rewritten. With a session, use make_one_shot_iterator."
+        )
+
+
+class EagerIterator(TracedIterable):
     """What `for item in dataset` uses. `next(iterator)` also works inside a tf.function."""
 
+    tensor_dtype = dtypes.resource
+
     def __init__(self, dataset: "Dataset") -> None:
-        if not executing_eagerly():
-            raise RuntimeError(
-                "`tf.data.Dataset` only supports Python-style iteration in eager mode. With a "
-                "session, use make_one_shot_iterator. With tf.function, loop outside the function."
-            )
         self.element_spec = dataset.element_spec
-        position = Position()
-        position.state = None
-        position.start(dataset, ())
-        self._handle = EagerTensor(position, dtypes.resource)
+        self._handle = NEW_ITERATOR(dataset.as_tensor(), name="iterator")
+
+    def has_next(self) -> Tensor:
+        return HAS_NEXT(self._handle)
 
     def get_next(self) -> Any:
         return nest.pack(self.element_spec, GET_NEXT(self._handle, spec=self.element_spec))
 
+    def start_iterating(self) -> Self:
+        return self
+
+    def as_tensor(self) -> Tensor:
+        return self._handle
+
+    def with_tensor(self, tensor: Tensor) -> Self:
+        result = copy.copy(self)
+        result._handle = tensor
+        return result
+
+    def describe_type(self) -> str:
+        return f"IteratorSpec({self.element_spec!r},)"
+
     def __iter__(self) -> Self:
+        require_eager_mode()  # a Python loop would add a node for each element, for ever
         return self
 
     def __next__(self) -> Any:

@@ -141,3 +141,22 @@ class Prefetch(Iterator[Element]):
         if isinstance(item, BaseException):
             raise item
         return item
+
+
+def cache(source: Stream, on_complete: Callable[[list[Element]], None]) -> Stream:
+    """The elements of `source`. If all are read, and none fails, they go to `on_complete`."""
+    seen: list[Element] = []
+    is_whole = True
+
+    def next_element() -> Element | None:
+        nonlocal is_whole
+        was_whole, is_whole = is_whole, False  # it stays False if `next` raises
+        element = next(source, None)
+        if element is not None:
+            seen.append(element)
+        elif was_whole:
+            on_complete(seen)
+        is_whole = was_whole
+        return element
+
+    return iter(next_element, None)

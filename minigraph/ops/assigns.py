@@ -11,10 +11,10 @@ import numpy as np
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.shapes import merge
-from minigraph.core.tensor import Tensor
+from minigraph.core.tensor import Handle, Tensor
 from minigraph.core.values import Cell
 from minigraph.ops.convert import Value, convert_to_tensor
-from minigraph.ops.definition import NUMBERS, Definition, Input
+from minigraph.ops.definition import NUMBERS, Definition, Gradients, Input
 from minigraph.ops.rules import Spec, like_first
 
 VARIABLE = Definition(
@@ -66,11 +66,17 @@ def _assign_rule(ref: Tensor, value: Tensor, validate_shape: bool = True) -> Spe
     return ref.dtype, merge(ref.dims, value.dims) if validate_shape else value.dims
 
 
+def _assign_gradient(grad: Tensor, out: Tensor, ref: Tensor, *_: Tensor, **__: bool) -> Gradients:
+    """State stops a gradient, so the value gets none. In version 2 the result is a new read."""
+    return [grad] if type(ref) is Handle and ref.graph.is_function else []
+
+
 ASSIGN = Definition(
     "Assign",
     inputs=[Input("ref", is_variable=True), "value"],
     kernel=_assign,
     rule=_assign_rule,
+    gradient=_assign_gradient,
     stateful=True,
     updates=True,
 )
@@ -80,6 +86,7 @@ ASSIGN_ADD = Definition(
     accepts=NUMBERS,
     kernel=lambda cell, value: _combine(np.add, cell, value),
     rule=_assign_rule,
+    gradient=_assign_gradient,
     stateful=True,
     updates=True,
 )
@@ -89,6 +96,7 @@ ASSIGN_SUB = Definition(
     accepts=NUMBERS,
     kernel=lambda cell, value: _combine(np.subtract, cell, value),
     rule=_assign_rule,
+    gradient=_assign_gradient,
     stateful=True,
     updates=True,
 )

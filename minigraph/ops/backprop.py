@@ -1,5 +1,6 @@
 """The chain rule: walk the operations backwards and let each pass the gradient to its inputs."""
 
+import functools
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 from minigraph.core.errors import explain
 from minigraph.core.operation import Operation
 from minigraph.core.tensor import Tensor
-from minigraph.ops import arithmetic, bodies
+from minigraph.ops import arithmetic, bodies, tensor_list
 from minigraph.ops.convert import op_scope
 from minigraph.ops.derivative_notes import note_derivatives
+from minigraph.ops.tensor_list import is_differentiable
 
 
 def backpropagate(
@@ -57,12 +59,12 @@ def backpropagate(
 
 def _depending_on(sources: Sequence[Tensor], ops: Sequence[Any]) -> set[int]:
     """The float tensors that change when a source does. No gradient passes through integers."""
-    found = {id(source) for source in sources if source.dtype.is_floating}
+    found = {id(source) for source in sources if is_differentiable(source)}
     for op in ops:
         if op.definition.type != "StopGradient" and any(
             id(tensor) in found for tensor in op.inputs
         ):
-            found.update(id(out) for out in op.outputs if out.dtype.is_floating)
+            found.update(id(out) for out in op.outputs if is_differentiable(out))
     return found
 
 
@@ -70,13 +72,19 @@ def _total(received: dict[int, list[Tensor]], tensor: Tensor) -> Tensor | None:
     """A tensor that was used several times gets the sum of the gradients of its uses."""
     grads = received.get(id(tensor))
     if grads and len(grads) > 1:
-        grads[:] = [arithmetic.add_n(grads)]
+        grads[:] = [add_gradients(grads)]
     return grads[0] if grads else None
+
+
+def add_gradients(grads: Sequence[Tensor]) -> Tensor:
+    if grads[0].dtype is tensor_list.variant:
+        return functools.reduce(tensor_list.ADD, grads)
+    return arithmetic.add_n(grads)
 
 
 def _through(op: Any, grads: list[Tensor | None]) -> Sequence[Tensor | None]:
     in_graph = isinstance(op, Operation)
-    if op.definition.updates or op.definition.type in ("Unique", "RandomShuffle"):
+    if op.definition.type in ("Unique", "RandomShuffle"):
         problem = f"No gradient defined for operation of type {op.definition.type}."
         advice = "Keep it out of the loss, or wrap it in tf.stop_gradient."
         raise LookupError(explain(problem, op if in_graph else None, advice))

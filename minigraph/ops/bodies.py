@@ -1,7 +1,10 @@
 """What `cond` and the loops share: building a body, giving it an owner, and running it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import Any
+
+import numpy as np
 
 from minigraph.core.context import defaults
 from minigraph.core.dtypes import DType
@@ -11,8 +14,11 @@ from minigraph.core.operation import Body, OpDef, Operation
 from minigraph.core.plan import Plan, State, Values
 from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Tensor
+from minigraph.ops import tensor_list
+from minigraph.ops.composite import unwrap
 from minigraph.ops.convert import Value, graph_for, to_tensor
-from minigraph.support.blocks import block, changed
+from minigraph.ops.definition import Definition
+from minigraph.support.blocks import block, changed, pushed
 from minigraph.support.locations import quote_location, user_location
 
 # Building, running and differentiating a body each take a few Python calls for each level, and
@@ -21,6 +27,17 @@ MAX_DEPTH = 100
 
 # A parameter of a body. Its owner puts the value in place, so it needs no kernel.
 ARGUMENT = OpDef("Argument", lambda **_: None, lambda dtype, shape: (dtype, shape))
+UNUSED = Definition(
+    "Unused",
+    inputs=[],
+    kernel=lambda dtype, shape: np.zeros([size or 0 for size in shape or ()], dtype.numpy),
+    rule=lambda dtype, shape: (dtype, shape),
+)
+
+
+def filler(like: Tensor) -> Tensor:
+    """A tensor to take the place of `like` where no run will look, as in a branch that lacks it."""
+    return UNUSED(name="unused", dtype=like.dtype, shape=like.dims)
 
 
 def has_effect(op: Operation) -> bool:
@@ -56,7 +73,8 @@ def as_tensors(values: Sequence[Value], like: Sequence[Tensor] = ()) -> list[Ten
     graph = graph_for([])
     hints: Sequence[DType | None] = [each.dtype for each in like] or [None] * len(values)
     return [
-        to_tensor(value, hint, graph, "Const") for value, hint in zip(values, hints, strict=True)
+        to_tensor(unwrap(value), hint, graph, "Const")
+        for value, hint in zip(values, hints, strict=True)
     ]
 
 
@@ -102,21 +120,61 @@ def captured_values(captures: Sequence[Tensor], inputs: Sequence[Any]) -> Values
     return dict(zip(captures, inputs[len(inputs) - len(captures) :], strict=True))
 
 
+def export(tensor: Tensor) -> Tensor:
+    """Make a tensor of a finished body an extra output of the body's owner.
+
+    From a branch that output is the value. From a loop it is a list, with the value of each pass.
+    """
+    body: Any = tensor.op.body
+    if tensor not in body.exported:
+        spec = (tensor_list.variant, ()) if body.label == "body" else (tensor.dtype, tensor.dims)
+        body.exported[tensor] = Tensor(body.owner, len(body.owner.outputs), *spec)
+        body.owner.outputs.append(body.exported[tensor])
+        body.outputs.append(tensor)
+    return body.exported[tensor]
+
+
+@dataclass
+class BackwardPass:
+    """The body of a loop's gradient, while it is being built."""
+
+    forward: Body
+    backward: Body | None
+    index: Tensor  # the number of the forward pass that it belongs to
+    values: dict[Tensor, Tensor] = field(default_factory=dict)  # forward tensors, as read here
+
+
+_backward_passes: list[BackwardPass] = []
+
+
+def going_backwards(forward: Body, index: Tensor) -> pushed[BackwardPass]:
+    """In this block, `reachable` gives the values that `forward` had in pass number `index`."""
+    return pushed(_backward_passes, BackwardPass(forward, get_default_graph().body, index))
+
+
 def reachable(tensor: Tensor) -> Tensor:
     """`tensor` in a form that can be used here.
 
-    The gradient of a branch needs values from inside the forward branch. Computing them again
-    would draw new random numbers, so they become extra outputs of the forward `cond`.
+    The gradient of a branch or loop needs values from inside the forward one. Computing them again
+    would draw new random numbers, so they are exported.
     """
-    while type(tensor) is Tensor and not _encloses(tensor.op.body, tensor.graph.body):
-        body: Any = tensor.op.body
-        if tensor not in body.exported:
-            extra = Tensor(body.owner, len(body.owner.outputs), tensor.dtype, tensor.dims)
-            body.exported[tensor] = extra
-            body.owner.outputs.append(extra)
-            body.outputs.append(tensor)
-        tensor = body.exported[tensor]
-    return tensor
+    if type(tensor) is not Tensor or _encloses(tensor.op.body, tensor.graph.body):
+        return tensor
+    for each in reversed(_backward_passes):
+        if each.forward is tensor.op.body:
+            if tensor not in each.values:
+                with changed(tensor.graph, body=each.backward):
+                    each.values[tensor] = _value_in_pass(tensor, each.index)
+            return each.values[tensor]
+    return reachable(export(tensor))
+
+
+def _value_in_pass(tensor: Tensor, index: Tensor) -> Tensor:
+    if tensor.op.type == "Const":  # it is the same in every pass
+        return to_tensor(tensor.op.attrs["value"], None, tensor.graph, "Const")
+    name = f"saved_{tensor.op.name.rpartition('/')[2]}"
+    saved = reachable(export(tensor))
+    return tensor_list.GET_ITEM(saved, index, name=name, dtype=tensor.dtype, shape=tensor.dims)
 
 
 def _encloses(outer: Body | None, inner: Body | None) -> bool:

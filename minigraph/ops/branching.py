@@ -11,12 +11,21 @@ from minigraph.core.context import executing_eagerly
 from minigraph.core.graph import get_default_graph
 from minigraph.core.operation import Body, Operation
 from minigraph.core.plan import prune
-from minigraph.core.shapes import Dims
 from minigraph.core.tensor import Tensor
-from minigraph.ops import arithmetic, backprop, bodies, creation, effects, logic, reductions
+from minigraph.ops import (
+    arithmetic,
+    backprop,
+    bodies,
+    composite,
+    creation,
+    effects,
+    logic,
+    reductions,
+)
 from minigraph.ops.convert import Value, convert_to_tensor, op_scope
 from minigraph.ops.definition import Definition, Gradients
-from minigraph.ops.rules import Spec
+from minigraph.ops.rules import Spec, common_dims
+from minigraph.ops.tensor_list import is_differentiable, zero_gradient
 from minigraph.support import nest
 
 LONGEST_CHAIN = 8
@@ -41,12 +50,6 @@ def _if(runner: bodies.Runner, pred: np.ndarray, *inputs: Any, **attrs: Any) -> 
     ]
 
 
-def _common(first: Dims, second: Dims) -> Dims:
-    if first is None or second is None or len(first) != len(second):
-        return None
-    return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
-
-
 def _if_rule(pred: Tensor, *_: Tensor, bodies: tuple[Body, Body], **__: object) -> list[Spec]:
     if pred.shape.num_elements() not in (None, 1):
         raise ValueError("Shape must be rank 0 for the predicate of cond")
@@ -57,15 +60,17 @@ def _if_rule(pred: Tensor, *_: Tensor, bodies: tuple[Body, Body], **__: object) 
                 f"Outputs of true_fn and false_fn must have the same type: "
                 f"{a.dtype.name}, {b.dtype.name}"
             )
-    return [(a.dtype, _common(a.dims, b.dims)) for a, b in pairs]
+    return [(a.dtype, common_dims(a.dims, b.dims)) for a, b in pairs]
 
 
 def _if_gradient(
     grads: list[Any], outs: list[Tensor], pred: Tensor, *inputs: Tensor, **attrs: Any
 ) -> Gradients:
     """The gradient of a `cond` is a `cond` of the gradients of its branches."""
-    floats = [index for index, tensor in enumerate(inputs) if tensor.dtype.is_floating]
+    floats = [index for index, tensor in enumerate(inputs) if is_differentiable(tensor)]
     sources = [attrs["captures"][index] for index in floats]
+
+    reached: set[int] = set()
 
     def backwards(body: Body) -> list[Tensor]:
         filled = output_sources(body).items()
@@ -75,16 +80,14 @@ def _if_gradient(
             if index < len(grads) and grads[index] is not None
         ]
         found = backprop.backpropagate(prune([t for t, _ in seeds], body=body), seeds, sources)
-        pairs = zip(found, floats, strict=True)
-        return [
-            creation.ZEROS_LIKE(inputs[i], dtype=None) if grad is None else grad
-            for grad, i in pairs
-        ]
+        pairs = list(zip(found, floats, strict=True))
+        reached.update(index for grad, index in pairs if grad is not None)
+        return [zero_gradient(inputs[index]) if grad is None else grad for grad, index in pairs]
 
     true, false = attrs["bodies"]
     results = cond(pred, lambda: backwards(true), lambda: backwards(false), strict=True)
     by_index = dict(zip(floats, results, strict=True))
-    return [None, *(by_index.get(index) for index in range(len(inputs)))]
+    return [None, *(by_index[index] if index in reached else None for index in range(len(inputs)))]
 
 
 IF = Definition(
@@ -144,8 +147,7 @@ def _build(
         false.outputs = _outputs(others)
     if [leaf is None for leaf in leaves] != [leaf is None for leaf in nest.flatten(others)]:
         raise ValueError("true_fn and false_fn must return the same structure of tensors.")
-    outputs = iter(bodies.add_owner(IF, scope, [pred], (true, false)).outputs)
-    return nest.map_leaves(lambda leaf: leaf if leaf is None else next(outputs), structure)
+    return composite.pack(structure, bodies.add_owner(IF, scope, [pred], (true, false)).outputs)
 
 
 def _outputs(leaves: Sequence[Any]) -> list[Tensor]:

@@ -4,26 +4,36 @@ That tensor is what goes into a branch, a loop or a traced function. On the othe
 is rebuilt around it.
 """
 
-from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Any
 
+from minigraph.core.dtypes import DType
 from minigraph.core.tensor import Tensor
 from minigraph.support import nest
 
 
-class Composite(ABC):
-    @abstractmethod
+class Composite:
+    tensor_dtype: DType  # of the tensor that holds the contents, which is a scalar
+
     def as_tensor(self) -> Tensor:
         """The tensor that holds the contents."""
+        raise NotImplementedError
 
-    @abstractmethod
     def with_tensor(self, tensor: Tensor) -> "Composite":
         """An object like this one, with the contents of `tensor`."""
+        raise NotImplementedError
 
-    @abstractmethod
     def describe_type(self) -> str:
         """What a graph knows about the object. Objects with the same text can share a trace."""
+        raise NotImplementedError
+
+
+class TracedIterable(Composite):
+    """What a `for` in a traced function can go through: a dataset, or an iterator over one."""
+
+    def start_iterating(self) -> Any:
+        """An iterator whose `has_next()` and `get_next()` build nodes."""
+        raise NotImplementedError
 
 
 def unwrap(value: Any) -> Any:

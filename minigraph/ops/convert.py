@@ -1,5 +1,6 @@
 """Turn whatever an operation is given into a tensor, in the graph where it is needed."""
 
+import threading
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -115,6 +116,25 @@ def op_scope(
     else:
         with graph.as_default(), graph.name_scope(name or default_name) as scope:
             yield scope
+
+
+class EagerScope(threading.local):
+    prefix = ""  # eager operations have no names, so it goes only into those of variables
+
+
+eager_scope = EagerScope()
+
+
+@block
+def name_scope(
+    name: str | None, default_name: str | None = None, values: Iterable[Value] | None = None
+) -> Iterator[str]:
+    """Name the nodes and variables made in a block "name/..."."""
+    with op_scope(name, default_name, values) as scope:
+        name = name or default_name or ""
+        prefix = name if not name or name.endswith("/") else f"{eager_scope.prefix}{name}/"
+        with changed(eager_scope, prefix=prefix):
+            yield prefix if context.executing_eagerly() and values is None else scope
 
 
 @block

@@ -42,6 +42,7 @@ class Input:
     dtypes: Collection[DType] | None = None
     repeated: bool = False  # the last input may be given any number of times
     is_variable: bool = False  # the kernel gets the variable's Cell, not its value
+    passes_variable: bool = False  # it may be a variable's handle, which is then not read
 
 
 class EagerCall(NamedTuple):
@@ -205,6 +206,8 @@ def _handle_of(value: Value, graph: Graph | None) -> Tensor:
 
 def _with_own_dtype(value: Value, input: Input, graph: Graph | None, name: str) -> Tensor:
     """An input such as a condition or an index, whose dtype is not that of the others."""
+    if input.passes_variable and getattr(value, "variable", None) is not None:
+        return captured(value, graph)
     hint = None
     if input.dtypes is BOOLS:
         hint = dtypes.bool_

@@ -12,7 +12,7 @@ from minigraph.core.context import executing_eagerly
 from minigraph.core.dtypes import DType, as_dtype
 from minigraph.core.errors import InvalidArgumentError, OpError, OutOfRangeError, UnknownError
 from minigraph.core.graph import get_default_graph
-from minigraph.core.tensor import Operand, Tensor
+from minigraph.core.tensor import Tensor
 from minigraph.core.values import as_strings
 from minigraph.ops import logic, reductions
 from minigraph.ops.convert import Value, op_scope
@@ -95,6 +95,10 @@ PY_FUNC = Definition(
 )
 
 
+# Without `stateful`, a tf.function leaves the node out if nothing uses its result.
+PY_FUNC_STATELESS = Definition("PyFuncStateless", PY_FUNC.inputs, PY_FUNC.kernel, PY_FUNC.rule)
+
+
 def py_func(
     func: Callable[..., Any],
     inp: Sequence[Value],
@@ -104,7 +108,8 @@ def py_func(
 ) -> Any:
     """A node that calls `func` with NumPy values each time it runs."""
     kinds = tuple(as_dtype(dtype) for dtype in nest.flatten(Tout))
-    outputs = PY_FUNC(*inp, name=name, function=func, kinds=kinds)
+    definition = PY_FUNC if stateful else PY_FUNC_STATELESS
+    outputs = definition(*inp, name=name, function=func, kinds=kinds)
     return outputs if isinstance(Tout, list | tuple) else outputs[0]
 
 
@@ -199,38 +204,6 @@ def assert_positive(
 ) -> Any:
     """An operation that fails unless `x > 0` for all elements."""
     return assert_greater(x, 0, data, summarize, message, name or "assert_positive")
-
-
-def _print(*values: np.ndarray, items: tuple[Any, ...], sep: str, end: str, stream: Any) -> None:
-    texts = iter(str(value.astype(str) if value.dtype == object else value) for value in values)
-    print(
-        *[next(texts) if item is ... else item for item in items],
-        sep=sep,
-        end=end,
-        file=stream or sys.stderr,
-    )
-
-
-PRINT = Definition(
-    "PrintV2",
-    inputs=[Input("input", ANYTHING, repeated=True)],
-    kernel=_print,
-    rule=no_outputs,
-    stateful=True,
-)
-
-
-def print_(
-    *inputs: Any,
-    output_stream: Any = None,
-    sep: str = " ",
-    end: str = "\n",
-    name: str | None = None,
-) -> Any:
-    """An operation that prints each time it runs. Python's print happens only while building."""
-    tensors = [item for item in inputs if isinstance(item, Operand)]
-    items = tuple(... if isinstance(item, Operand) else item for item in inputs)
-    return PRINT(*tensors, name=name, items=items, sep=sep, end=end, stream=output_stream)
 
 
 def _print_and_pass(x: np.ndarray, *data: np.ndarray, message: str, summarize: int) -> np.ndarray:

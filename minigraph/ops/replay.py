@@ -1,14 +1,18 @@
 """Do the operations of one graph again somewhere else: in another graph, or eagerly."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
-from minigraph.core.errors import explain
+from minigraph.core.context import defaults, executing_eagerly
+from minigraph.core.errors import OpError, explain
 from minigraph.core.operation import Body, Operation
 from minigraph.core.plan import prune
 from minigraph.core.tensor import Handle, Tensor
-from minigraph.ops import branching, creation, loops
+from minigraph.ops import bodies, branching, creation, loops, mapping, tensor_list
+from minigraph.ops.assigns import READ
 from minigraph.ops.convert import convert_to_tensor, op_scope
+from minigraph.ops.definition import ANYTHING, Definition, Gradients, Input
+from minigraph.support.locations import quote_location
 
 
 def replay(ops: Sequence[Operation], known: dict[Tensor, Any]) -> dict[Tensor, Any]:
@@ -20,50 +24,117 @@ def replay(ops: Sequence[Operation], known: dict[Tensor, Any]) -> dict[Tensor, A
     return known
 
 
-def _again(op: Operation, inputs: list[Any], known: dict[Tensor, Any]) -> Sequence[Tensor]:
+def _again(op: Operation, inputs: list[Tensor], known: dict[Tensor, Any]) -> Sequence[Tensor]:
     name = op.name.rpartition("/")[2] if op.body else op.name
     if op.type == "Const":
-        return [convert_to_tensor(op.attrs["value"], name=name)]
-    if op.bodies:
-        return _control_flow_again(op, inputs, known, name)
-    definition: Any = op.definition
-    result = definition(*inputs, name=name, **op.attrs)
-    return [] if not op.outputs else result if op.has_list_output else [result]
+        result: Any = convert_to_tensor(op.attrs["value"], name=name)
+    elif op.bodies:
+        repeat = _branch_again if op.type == "If" else _loop_again
+        result = repeat(op, inputs, known, name)
+        if executing_eagerly() and defaults.tapes:
+            result = _connected(result, inputs)
+    else:
+        result = _call_again(op, inputs, name)
+    outputs = result if isinstance(result, list) else [] if not op.outputs else [result]
+    new_op = outputs[0].op if outputs and type(outputs[0]) is Tensor else result
+    if isinstance(new_op, Operation):
+        new_op.location = op.location  # the line inside the traced function, not that of its call
+    return outputs
 
 
-def _control_flow_again(
-    op: Operation, inputs: list[Any], known: dict[Tensor, Any], name: str
-) -> Any:
-    def run(body: Body, arguments: Sequence[Tensor] = ()) -> list[Tensor]:
-        ops = prune(body.fetches, body=body)
-        inside = replay(ops, known | dict(zip(body.parameters, arguments, strict=True)))
-        return [inside.get(tensor, tensor) for tensor in body.outputs]
+def _call_again(op: Operation, inputs: list[Tensor], name: str) -> Any:
+    definition = cast(Definition, op.definition)
+    try:
+        result = definition(*inputs, name=name, **op.attrs)
+    except OpError as error:
+        error.add_note(f"  Node '{op.name}' ({op.type}) was made at {quote_location(op.location)}")
+        raise
+    # To a tape, the result of an update is a read of the variable.
+    return READ(inputs[0]) if definition.updates and executing_eagerly() else result
 
+
+def _pass_again(
+    body: Body, known: dict[Tensor, Any], arguments: Sequence[Tensor] = ()
+) -> list[Tensor]:
+    inside = known | dict(zip(body.parameters, arguments, strict=True))
+    replay(prune(body.fetches, body=body), inside)
+    return [inside.get(tensor, tensor) for tensor in body.outputs]
+
+
+def _branch_again(
+    op: Operation, inputs: list[Tensor], known: dict[Tensor, Any], name: str
+) -> list[Tensor]:
     def branch(body: Body) -> list[Tensor]:
-        filled = dict(zip(branching.output_sources(body), run(body), strict=True))
+        filled = dict(zip(branching.output_sources(body), _pass_again(body, known), strict=True))
         return [
-            filled[index] if index in filled else creation.zeros([], output.dtype)
+            filled[index] if index in filled else bodies.filler(output)
             for index, output in enumerate(op.outputs)
         ]
 
-    first, last = op.bodies[0], op.bodies[-1]
-    if op.type == "If":
-        return branching.cond(inputs[0], lambda: branch(first), lambda: branch(last), True, name)
-    start = inputs[: len(last.parameters)]
+    true, false = op.bodies
+    return branching.cond(inputs[0], lambda: branch(true), lambda: branch(false), True, name)
+
+
+def _loop_again(
+    op: Operation, inputs: list[Tensor], known: dict[Tensor, Any], name: str
+) -> list[Tensor]:
+    body = op.bodies[-1]
+    usual = len(body.outputs) - len(body.exported)
+    saved: list[list[Tensor]] = []  # the exported tensors of each pass. A graph makes one pass.
+
+    def step(values: Sequence[Tensor]) -> list[Tensor]:
+        outputs = _pass_again(body, known, values)
+        saved.append(outputs[usual:])
+        return outputs[:usual]
+
+    start = inputs[: len(body.parameters)]
     if op.type == "While":
-        return loops.while_loop_v2(
-            lambda *values: run(first, values)[0],
-            lambda *values: run(last, values),
+        results = loops.repeat_while(
+            lambda values: _pass_again(op.bodies[0], known, values)[0],
+            step,
             start,
-            [tensor.shape for tensor in last.parameters],
-            name=name,
-            maximum_iterations=inputs[len(start)] if op.attrs["limited"] else None,
+            [tensor.dims for tensor in body.parameters],
+            inputs[len(start)] if op.attrs["limited"] else None,
+            name,
         )
-    carried = op.attrs["carried"]
-    with op_scope(name) as scope:
-        return loops.for_each_row(
-            lambda row: run(last, row), start[:carried], start[carried:], scope
-        )
+    elif executing_eagerly() and len(start[-1]) == 0:  # no pass can tell the results' shapes
+        shapes = [[0, *(size or 0 for size in (out.dims or ())[1:])] for out in op.outputs]
+        results = [creation.zeros(shapes[i], op.outputs[i].dtype) for i in range(usual)]
+    else:
+        carried = op.attrs["carried"]
+        with op_scope(name) as scope:
+            results = mapping.for_each_row(step, start[:carried], start[carried:], scope)
+    if not executing_eagerly():
+        return results + [bodies.export(tensor) for tensor in saved[0]]
+    return results + [_as_list([each[i] for each in saved]) for i in range(len(body.exported))]
+
+
+def _as_list(items: Sequence[Tensor]) -> Tensor:
+    tensors = tensor_list.RESERVE(len(items))
+    for index, item in enumerate(items):
+        tensors = tensor_list.SET_ITEM(tensors, index, item, grows=False)
+    return tensors
+
+
+def _connected_gradient(
+    grads: list[Tensor | None], outs: list[Tensor], *inputs: Tensor, count: int
+) -> Gradients:
+    return [*grads, *map(tensor_list.zero_gradient, inputs[count:])]
+
+
+CONNECTED = Definition(
+    "IdentityN",
+    inputs=[Input("input", ANYTHING, repeated=True, passes_variable=True)],
+    kernel=lambda *values, count: list(values[:count]),
+    rule=lambda *tensors, count: [(tensor.dtype, tensor.dims) for tensor in tensors[:count]],
+    gradient=_connected_gradient,
+)
+
+
+def _connected(results: list[Tensor], inputs: list[Tensor]) -> list[Tensor]:
+    """As in the graph, what only a branch that was not taken uses has the gradient 0, not None."""
+    floats = [tensor for tensor in inputs if tensor.dtype.is_floating]
+    return CONNECTED(*results, *floats, count=len(results)) if results and floats else results
 
 
 def with_initialized_variables(value: Tensor) -> Tensor:

@@ -66,3 +66,10 @@ def require_rank(x: Tensor, least: int, exactly: bool = False) -> None:
 
 def is_fully_known(dims: Dims) -> bool:
     return dims is not None and None not in dims
+
+
+def common_dims(first: Dims, second: Dims) -> Dims:
+    """The shape that says only what is true of both."""
+    if first is None or second is None or len(first) != len(second):
+        return None
+    return tuple(a if a == b else None for a, b in zip(first, second, strict=True))

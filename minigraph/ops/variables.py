@@ -16,7 +16,7 @@ from minigraph.core.tensor import Handle, Operand, Tensor
 from minigraph.core.values import Cell
 from minigraph.ops import replay
 from minigraph.ops.assigns import INITIALIZED_VALUE, READ, VARIABLE, assign, assign_add, assign_sub
-from minigraph.ops.convert import Value, convert_to_tensor, init_scope, operands_in
+from minigraph.ops.convert import Value, convert_to_tensor, eager_scope, init_scope, operands_in
 from minigraph.ops.eager import EagerTensor, Reference, describe
 from minigraph.ops.rules import is_fully_known
 from minigraph.support.locations import user_location
@@ -82,7 +82,7 @@ class Variable(Operand):
                 self._add_to_collections(collections)
 
     def _hold_value(self, value: Any, name: str | None, shape: ShapeLike) -> None:
-        self.name = f"{name or 'Variable'}:0"
+        self.name = f"{eager_scope.prefix}{name or 'Variable'}:0"
         self.handle = EagerTensor(value.value)
         self.handle.value, self.handle.variable = Cell(self.handle, value.value), self
         self.handle.dims = value.dims if shape is None else TensorShape(shape).sizes
@@ -155,14 +155,32 @@ class Variable(Operand):
         """The value, or the initial value if there is none yet. Safe in other initializers."""
         return self.value() if self.is_eager else INITIALIZED_VALUE(self, self._safe_initial_value)
 
-    def assign(self, value: Value, *, name: str | None = None, **_: object) -> Any:
-        return assign(self, value, name=name)
+    def assign(
+        self,
+        value: Value,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        return _result(assign(self, value, name=name), read_value)
 
-    def assign_add(self, delta: Value, *, name: str | None = None, **_: object) -> Any:
-        return assign_add(self, delta, name=name)
+    def assign_add(
+        self,
+        delta: Value,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        return _result(assign_add(self, delta, name=name), read_value)
 
-    def assign_sub(self, delta: Value, *, name: str | None = None, **_: object) -> Any:
-        return assign_sub(self, delta, name=name)
+    def assign_sub(
+        self,
+        delta: Value,
+        use_locking: bool | None = None,
+        name: str | None = None,
+        read_value: bool = True,
+    ) -> Any:
+        return _result(assign_sub(self, delta, name=name), read_value)
 
     def eval(self, session: Session | None = None) -> Any:
         return self.handle.eval(session=session)
@@ -230,6 +248,13 @@ class Variable(Operand):
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._as_tensor())
+
+
+def _result(updated: Tensor | Variable, read_value: bool) -> Tensor | Variable | Operation | None:
+    """An update gives the new value. Without `read_value` it gives its operation, if it has one."""
+    if read_value:
+        return updated
+    return updated.op if isinstance(updated, Tensor) else None
 
 
 def _initial_tensor(initial: Value, dtype: DTypeLike | None, graph: Graph | None) -> Tensor:

@@ -19,6 +19,7 @@ from minigraph.core.tensor import Tensor
 from minigraph.ops.composite import Composite
 from minigraph.ops.convert import convert_to_tensor
 from minigraph.ops.eager import EagerTensor, Reference
+from minigraph.ops.rules import common_dims
 from minigraph.ops.variables import Variable
 from minigraph.support import nest
 from minigraph.tracing.spec import TensorSpec
@@ -59,13 +60,6 @@ class TensorType(TraceType):
 
     def __repr__(self) -> str:
         return repr(TensorSpec(self.dims, self.dtype, self.name))
-
-
-def common_dims(first: Dims, second: Dims) -> Dims:
-    """The shape that says only what is true of both."""
-    if first is None or second is None or len(first) != len(second):
-        return None
-    return tuple(a if a == b else None for a, b in zip(first, second, strict=True))
 
 
 class Described(TraceType):

@@ -75,8 +75,7 @@ class ConcreteFunction:
         given.arguments = nest.pack(self._arguments.arguments, stand_ins)
         result = function(*given.args, **given.kwargs)
         result = nest.map_leaves(lambda leaf: None if isinstance(leaf, Operation) else leaf, result)
-        leaves = [composite.unwrap(leaf) for leaf in nest.flatten(result) if leaf is not None]
-        self.outputs = as_tensors(leaves)
+        self.outputs = as_tensors([leaf for leaf in nest.flatten(result) if leaf is not None])
         for output in self.outputs:
             self.graph.check_accessible(output)
         self.structured_outputs = composite.pack(result, self.outputs)
@@ -91,14 +90,14 @@ class ConcreteFunction:
         if isinstance(kind, TensorType):
             return self._add_input(kind.name or name, kind, position)
         if isinstance(kind, CompositeType):
-            inside = self._add_input(name, kind.example.as_tensor(), position)
+            inside = self._add_input(name, TensorType(kind.example.tensor_dtype, ()), position)
             return kind.example.with_tensor(inside)
         if isinstance(kind, VariableType):
             first = self.types.index(kind)  # the same variable may be passed twice
             return self._variable_arguments.setdefault(first, VariableArgument(kind.example))
         return kind.placeholder_value(None)
 
-    def _add_input(self, name: str, like: Tensor | TensorType, position: int) -> Tensor:
+    def _add_input(self, name: str, like: TensorType, position: int) -> Tensor:
         self.inputs.append(PLACEHOLDER(name=name, dtype=like.dtype, shape=like.dims))
         self._positions.append(position)
         return self.inputs[-1]
@@ -157,12 +156,16 @@ class ConcreteFunction:
     def call_with(self, leaves: Sequence[Any]) -> Any:
         """Call the trace with the leaves of arguments that are known to fit its `types`."""
         inputs = [_tensor_of(leaves[position]) for position in self._positions]
-        inputs += self.captured_inputs
+        return self.inference_fn(*inputs, *self.captured_inputs)
+
+    def inference_fn(self, *inputs: Tensor) -> Any:
+        """Call the trace with one tensor for each of its `inputs`, and then its captures."""
+        if len(inputs) != len(self._fed):
+            raise TypeError(f"{self.name} takes {len(self._fed)} tensors, not {len(inputs)}.")
         if executing_eagerly() and not defaults.tapes:
             results = self._run([_value_of(tensor) for tensor in inputs])
-        else:
-            results = self._inline(inputs)
-        return composite.pack(self.structured_outputs, results)
+            return composite.pack(self.structured_outputs, results)
+        return self.inline(inputs)
 
     def _run(self, values: Sequence[Any]) -> list[Tensor]:
         with Call(None, self.graph, self.outputs) if hooks.active else nullcontext() as call:
@@ -184,14 +187,16 @@ class ConcreteFunction:
         computed = execute(plan, dict(zip(self._fed, values, strict=True)))
         return [computed[output] for output in self.outputs]
 
-    def _inline(self, inputs: Sequence[Any]) -> list[Tensor]:
+    def inline(self, inputs: Sequence[Tensor]) -> Any:
         """Repeat the operations one by one, for the graph being built or the tape recording."""
         with op_scope(self.name.strip("<>")):
             known = dict(zip(self._fed, inputs, strict=True))
             if executing_eagerly() or (defaults.graphs and defaults.graphs[-1].is_function):
-                known = replay(self._plan.ops, known)
-                return [known[output] for output in self.outputs]
-            return self._inline_in_order(known)
+                replay(self._plan.ops, known)
+                results = [known[output] for output in self.outputs]
+            else:
+                results = self._inline_in_order(known)
+        return composite.pack(self.structured_outputs, results)
 
     def _inline_in_order(self, known: dict[Tensor, Any]) -> list[Tensor]:
         """An ordinary graph knows no program order, so control dependencies must spell it out."""

@@ -17,7 +17,8 @@ from minigraph.ops.collections import trainable_variables
 from minigraph.ops.convert import Value, init_scope, op_scope, operands_in
 from minigraph.ops.definition import FLOATS, Definition, Input
 from minigraph.ops.variables import Variable
-from minigraph.train.gradients import GradientTape, gradients
+from minigraph.train.gradients import gradients
+from minigraph.train.tape import GradientTape
 
 
 def update_rule(

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from minigraph.ops.callbacks import converted_here
-from minigraph.ops.convert import op_scope
+from minigraph.ops.convert import eager_scope, name_scope
 from minigraph.ops.variables import Variable
 
 
@@ -15,11 +15,13 @@ class Module:
     """A base class for layers and models. Keep variables and other modules in its attributes."""
 
     _name: str | None = None  # subclasses often leave out `super().__init__()`
+    _outer_scope = ""
 
     def __init__(self, name: str | None = None) -> None:
         if name is not None and not re.fullmatch(r"[a-zA-Z_]\w*", name):
             raise ValueError(f"{name!r} is not a valid module name. Use a Python identifier.")
         self._name = name
+        self._outer_scope = eager_scope.prefix
 
     @property
     def name(self) -> str:
@@ -29,7 +31,7 @@ class Module:
 
     @property
     def name_scope(self) -> AbstractContextManager[str]:
-        return op_scope(f"{self.name}/")
+        return name_scope(f"{self._outer_scope}{self.name}/")
 
     @classmethod
     def with_name_scope(cls, method: Callable[..., Any]) -> Callable[..., Any]:

@@ -39,6 +39,18 @@ tf.nn.batch_normalization(a, row, b[0], b[1], b[2], 0.01); tf.Print(a, [])
 tf.cond(a[0, 0] > 0, lambda: tf.exp(a * b), lambda: b)
 tf.cond(a[0, 0] < 0, lambda: a, lambda: b * b)
 tf.cond(a[0, 0] > 0, lambda: tf.cond(b[0, 0] < 0, lambda: b, lambda: tf.sin(a * b)), lambda: a)
+tf.while_loop(lambda i, _: i < 3, lambda i, v: (i + 1, tf.sin(v @ b) * row), (0, a))[1]
+tf.while_loop(lambda u, v: True, lambda u, v: (v, u * v), (a, b), maximum_iterations=3)[0]
+tf.while_loop(lambda v: False, lambda v: v * b, [a]); tf.map_fn(lambda r: tf.exp(r) * row, a)
+tf.map_fn(lambda p: (p[0] * p[1], p[0]), (a, b))[0]; tf.scan(lambda s, r: tf.sin(s * r) + b[0], a)
+tf.scan(lambda s, r: s @ r, stack, a, reverse=True); tf.map_fn(tf.sin, tf.reshape(a, [3, 3])[:0])
+tf.map_fn(lambda m: tf.scan(lambda s, r: s * r * row, m), stack)
+tf.map_fn(lambda r: tf.cond(r[0] > 0.5, lambda: r * r, lambda: tf.sin(r * row)), a)
+tf.cond(a[0, 0] > 0, lambda: tf.map_fn(lambda r: r * r * row, a), lambda: b)
+tf.map_fn(lambda r: r * tf.random_normal([3], row, 1, tf.float64, 1), a); grown(tf, row, b)
+array(tf, 3).write(0, row).write(2, a[0]).write(0, b[1] * row).stack(); collected(tf, a, row)
+array(tf, 3).unstack(a * b).read(1); array(tf, 3).scatter([2, 0], a[1:] * row).gather([0, 0, 1])
+array(tf, 2, infer_shape=False).write(0, a * b).write(1, b[:1]).concat()
 tf.random_normal([2, 3], row, b[0], tf.float64, 1)
 tf.truncated_normal([3], row, b[0], tf.float64, 1)
 tf.random_uniform([3], row, b[0] + 1, tf.float64, 1)
@@ -47,13 +59,41 @@ CODES = [code.strip() for line in EXPRESSIONS.strip().splitlines() for code in l
 SHAPES = {"a": (3, 3), "b": (3, 3), "row": (3,), "stack": (2, 3, 3)}
 
 
+def array(tf, size, **options):
+    return tf.TensorArray(tf.float64, size, **options)
+
+
+def grown(tf, row, table):
+    """A loop variable whose shape changes."""
+
+    def step(i, so_far):
+        return i + 1, tf.concat([tf.sin(so_far), table[i] * so_far[-1]], 0)
+
+    return tf.while_loop(lambda i, _: i < 3, step, (0, row), ((), [None]))[1]
+
+
+def collected(tf, table, state):
+    """A recurrent network in small: one array is read in the loop, and another written."""
+    inputs = array(tf, 3).unstack(table)
+
+    def step(i, state, states):
+        state = tf.tanh(state * inputs.read(i) + inputs.read(0))
+        return i + 1, state, states.write(i, state)
+
+    start = 0, tf.reshape(state, [3]), array(tf, 0, dynamic_size=True)
+    return tf.while_loop(lambda i, *_: i < 3, step, start)[2].stack()
+
+
+HELPERS = {"array": array, "grown": grown, "collected": collected, "eye": np.diag([3.0, 5, 8])}
+
+
 def build(tf, code, known_shapes=True):
     """The inputs, a number computed from the expression, and one computed from its gradients."""
     inputs = {
         name: tf.placeholder(tf.float64, shape if known_shapes else [None] * len(shape))
         for name, shape in SHAPES.items()
     }
-    loss = tf.reduce_sum(tf.sin(eval(code, {"tf": tf, "eye": np.diag([3.0, 5, 8]), **inputs})))
+    loss = tf.reduce_sum(tf.sin(eval(code, {"tf": tf, **HELPERS, **inputs})))
     grads = tf.gradients(loss, list(inputs.values()), unconnected_gradients="zero")
     return list(inputs.values()), loss, tf.add_n([tf.reduce_sum(tf.sin(grad)) for grad in grads])
 
@@ -83,8 +123,9 @@ def test_no_gradient_is_left_out_above(tf):
         build(tf, code, known_shapes=False)
     used = {op.type for op in tf.get_default_graph().get_operations()}
     defined = {each.type for each in gc.get_objects() if type(each) is Definition and each.gradient}
-    tested_below = {"ReadVariableOp", "Cast", "While", "Map", "Scan", "BroadcastLike"}
-    assert defined - used <= tested_below
+    tested_below = {"ReadVariableOp", "Cast", "BroadcastLike"}
+    in_conformance = {"Assign", "AssignAdd", "AssignSub", "IdentityN", "CustomGradient"}
+    assert defined - used <= tested_below | in_conformance | {"EagerPyFunc", "EagerPyFuncGrad"}
 
 
 def test_the_gradient_of_a_cast_variable_has_the_variables_dtype(tf):
@@ -111,19 +152,15 @@ def test_dropout_in_a_branch_has_the_same_mask_forwards_and_backwards(tf):
         assert set(sess.run(grad, {training: False})) == {1}
 
 
-@pytest.mark.parametrize(
-    "loop",
-    [
-        lambda tf, x: tf.while_loop(lambda v: v[0] < 9, lambda v: v * 2, [x]),
-        lambda tf, x: tf.map_fn(tf.sin, x),
-        lambda tf, x: tf.scan(tf.add, x),
-    ],
-)
-def test_a_gradient_through_a_loop_is_a_clear_error(tf, loop):
-    x, w = tf.constant([1.0, 2.0]), tf.constant(1.0)
-    with pytest.raises(NotImplementedError, match=r"(?s)no gradients through.*Vectorise"):
-        tf.gradients(loop(tf, x), x)
-    assert tf.gradients(loop(tf, x) * w, w)[0] is not None  # beside a loop is fine
+def test_a_loop_that_has_run_can_still_get_a_gradient(tf):
+    w = tf.Variable(2.0)
+    cube = tf.while_loop(lambda i, _: i < 3, lambda i, y: (i + 1, y * w), (0, 1.0))[1]
+    with tf.Session() as sess:
+        sess.run(w.initializer)
+        assert [sess.run(cube) for _ in range(40)] == [8] * 40  # often enough for the quick path
+        train = tf.train.GradientDescentOptimizer(0.125).minimize(cube)
+        assert sess.run([cube, train])[0] == 8
+        assert sess.run([w, cube]) == [0.5, 0.125]
 
 
 def test_inference_prunes_the_whole_backward_pass(tf):

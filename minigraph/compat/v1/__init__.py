@@ -99,8 +99,7 @@ from minigraph.ops.collections import (
 from minigraph.ops.collections import global_variables as all_variables
 from minigraph.ops.collections import global_variables_initializer as initialize_all_variables
 from minigraph.ops.collections import variables_initializer as initialize_variables
-from minigraph.ops.convert import convert_to_tensor, init_scope, is_tensor
-from minigraph.ops.convert import op_scope as name_scope
+from minigraph.ops.convert import convert_to_tensor, init_scope, is_tensor, name_scope
 from minigraph.ops.creation import (
     constant,
     fill,
@@ -127,7 +126,6 @@ from minigraph.ops.effects import (
     no_op,
     py_func,
 )
-from minigraph.ops.effects import print_ as print
 from minigraph.ops.effects import py_func as numpy_function
 from minigraph.ops.elementwise import abs_ as abs
 from minigraph.ops.elementwise import (
@@ -197,8 +195,11 @@ from minigraph.ops.logic import (
 )
 from minigraph.ops.logic import where as where_v2
 from minigraph.ops.logic import where_v1 as where
-from minigraph.ops.loops import map_fn, scan, while_loop
+from minigraph.ops.loops import while_loop
+from minigraph.ops.mapping import map_fn, scan
 from minigraph.ops.padding import pad
+from minigraph.ops.printing import print_ as print
+from minigraph.ops.py_function import py_function
 from minigraph.ops.random import (
     random_normal,
     random_shuffle,
@@ -237,6 +238,7 @@ from minigraph.ops.shaping import (
 )
 from minigraph.ops.slicing import slice_ as slice
 from minigraph.ops.static import get_static_value
+from minigraph.ops.tensor_array import TensorArray
 from minigraph.ops.variable_scope import (
     AUTO_REUSE,
     get_variable,
@@ -245,10 +247,12 @@ from minigraph.ops.variable_scope import (
 )
 from minigraph.ops.variables import GraphKeys, Variable
 from minigraph.support.settings import ConfigProto, GPUOptions
+from minigraph.tracing.custom_gradient import custom_gradient
 from minigraph.tracing.function import function
 from minigraph.tracing.spec import TensorSpec
-from minigraph.train.gradients import GradientTape, gradients
+from minigraph.train.gradients import UnconnectedGradients, gradients
 from minigraph.train.module import Module
+from minigraph.train.tape import GradientTape
 
 __version__: str  # set by the top-level package
 
@@ -269,8 +273,10 @@ __all__ = [
     "Print",
     "Session",
     "Tensor",
+    "TensorArray",
     "TensorShape",
     "TensorSpec",
+    "UnconnectedGradients",
     "Variable",
     "abs",
     "acos",
@@ -316,6 +322,7 @@ __all__ = [
     "count_nonzero",
     "cross",
     "cumsum",
+    "custom_gradient",
     "data",
     "debugging",
     "device",
@@ -427,6 +434,7 @@ __all__ = [
     "pow",
     "print",
     "py_func",
+    "py_function",
     "random",
     "random_normal",
     "random_normal_initializer",

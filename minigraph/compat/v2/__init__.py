@@ -71,8 +71,7 @@ from minigraph.ops.arithmetic import truediv as divide
 from minigraph.ops.branching import case
 from minigraph.ops.broadcasting import broadcast_to
 from minigraph.ops.clipping import clip_by_global_norm, clip_by_norm, clip_by_value
-from minigraph.ops.convert import convert_to_tensor, init_scope, is_tensor
-from minigraph.ops.convert import op_scope as name_scope
+from minigraph.ops.convert import convert_to_tensor, init_scope, is_tensor, name_scope
 from minigraph.ops.creation import (
     constant,
     fill,
@@ -92,7 +91,6 @@ from minigraph.ops.effects import (
     group,
     no_op,
 )
-from minigraph.ops.effects import print_ as print
 from minigraph.ops.effects import py_func as numpy_function
 from minigraph.ops.elementwise import abs_ as abs
 from minigraph.ops.elementwise import (
@@ -134,8 +132,10 @@ from minigraph.ops.logic import (
     not_equal,
     where,
 )
-from minigraph.ops.loops import map_fn, scan
 from minigraph.ops.loops import while_loop_v2 as while_loop
+from minigraph.ops.mapping import map_fn, scan
+from minigraph.ops.printing import print_ as print
+from minigraph.ops.py_function import py_function
 from minigraph.ops.ranges import linspace
 from minigraph.ops.ranges import range_ as range
 from minigraph.ops.reductions import (
@@ -152,11 +152,14 @@ from minigraph.ops.reductions import (
 from minigraph.ops.shaping import expand_dims, rank, reshape, reverse, squeeze, transpose
 from minigraph.ops.slicing import slice_ as slice
 from minigraph.ops.static import get_static_value
+from minigraph.ops.tensor_array import TensorArray
 from minigraph.ops.variables import Variable
+from minigraph.tracing.custom_gradient import custom_gradient
 from minigraph.tracing.function import function
 from minigraph.tracing.spec import TensorSpec
-from minigraph.train.gradients import GradientTape, gradients
+from minigraph.train.gradients import UnconnectedGradients, gradients
 from minigraph.train.module import Module
+from minigraph.train.tape import GradientTape
 
 newaxis = None
 
@@ -170,8 +173,10 @@ __all__ = [
     "Module",
     "Operation",
     "Tensor",
+    "TensorArray",
     "TensorShape",
     "TensorSpec",
+    "UnconnectedGradients",
     "Variable",
     "abs",
     "acos",
@@ -203,6 +208,7 @@ __all__ = [
     "convert_to_tensor",
     "cos",
     "cumsum",
+    "custom_gradient",
     "data",
     "debugging",
     "device",
@@ -268,6 +274,7 @@ __all__ = [
     "pad",
     "pow",
     "print",
+    "py_function",
     "random",
     "random_normal_initializer",
     "random_uniform_initializer",

@@ -17,7 +17,6 @@ from minigraph.tracing.autograph.state import (
     State,
     as_condition,
     describe,
-    filler,
     has_no_value,
     in_order_of,
     needs_graph,
@@ -170,7 +169,7 @@ def _add_outputs(name: str, index: int, true: _Branch, false: _Branch) -> Any:
     for branch in (true, false):
         with bodies.reopened(branch.body):
             if branch.label not in tensors:
-                tensors[branch.label] = [filler(each) for each in tensors[given[0].label]]
+                tensors[branch.label] = [bodies.filler(each) for each in tensors[given[0].label]]
             branch.body.outputs += tensors[branch.label]
     for a, b in zip(tensors["main"], tensors["else"], strict=True):
         if a.dtype is not b.dtype:

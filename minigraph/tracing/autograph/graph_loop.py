@@ -14,18 +14,17 @@ from minigraph.core.tensor import Tensor
 from minigraph.ops import bodies, composite, effects
 from minigraph.ops.convert import op_scope
 from minigraph.ops.loops import WHILE
+from minigraph.ops.rules import common_dims
 from minigraph.support import nest
 from minigraph.tracing.autograph.state import (
     State,
     as_condition,
     describe,
-    filler,
     has_no_value,
     in_order_of,
     tensors_of,
 )
 from minigraph.tracing.func_graph import FuncGraph
-from minigraph.tracing.signature import common_dims
 
 
 class _WatchedNone(Undefined):
@@ -98,7 +97,7 @@ class GraphLoop:
         start = tensors_of(name, value)
         shapes = [tensor.dims for tensor in start]
         for subject, shape in self.options.get("shape_invariants") or ():
-            if subject is value:
+            if subject is value and not isinstance(value, composite.Composite):
                 shapes = [as_dims(each) for each in nest.flatten_like(value, shape)]
         shapes = [(self.loosened or {}).get((name, i), dims) for i, dims in enumerate(shapes)]
         return LoopVariable(name, value, start, shapes)
@@ -147,7 +146,7 @@ class GraphLoop:
             ends = tensors_of(variable.name, value)
             variable.value, variable.shapes = value, [end.dims for end in ends]
             body.outputs += ends
-        variable.start = [filler(end) for end in ends]
+        variable.start = [bodies.filler(end) for end in ends]
         for each, suffix in ((body, ""), (condition, "_tested")):
             with bodies.reopened(each):
                 _add_parameters(each, variable, suffix)

@@ -8,7 +8,7 @@ from minigraph.core.graph import get_default_graph
 from minigraph.core.tensor import Tensor
 from minigraph.ops import shaping
 from minigraph.ops.bodies import as_tensors, has_effect
-from minigraph.ops.composite import Composite
+from minigraph.ops.composite import TracedIterable
 from minigraph.ops.convert import is_tensor
 from minigraph.ops.replay import replay
 from minigraph.ops.static import get_static_value
@@ -66,8 +66,8 @@ def for_stmt(
     state = State(names, get_state, set_state)
     if needs_graph(items):
         _for_rows(as_tensors([items])[0], go_on, body, state, options)
-    elif isinstance(items, Composite) and isinstance(items, Iterable) and not executing_eagerly():
-        iterator: Any = iter(items)
+    elif isinstance(items, TracedIterable) and not executing_eagerly():
+        iterator = items.start_iterating()
         loop = GraphLoop(state, options, may_loosen_shapes=True)
         loop.build(_both(go_on, iterator.has_next), lambda: body(iterator.get_next()))
     else:

@@ -7,7 +7,7 @@ from typing import Any
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.ops import arithmetic, shaping
-from minigraph.ops.composite import Composite
+from minigraph.ops.composite import TracedIterable
 from minigraph.ops.convert import is_tensor
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.ranges import range_
@@ -18,8 +18,12 @@ def _has_no_value(value: Any) -> bool:
     return is_tensor(value) and not isinstance(value, EagerTensor) and not executing_eagerly()
 
 
+def _is_traced_iterable(value: Any) -> bool:
+    return isinstance(value, TracedIterable) and not executing_eagerly()
+
+
 def _is_dataset(value: Any) -> bool:
-    return isinstance(value, Composite) and hasattr(value, "enumerate") and not executing_eagerly()
+    return _is_traced_iterable(value) and hasattr(value, "enumerate")
 
 
 def _len(value: Any) -> Any:
@@ -63,6 +67,10 @@ def _min(*args: Any, **kwargs: Any) -> Any:
     return min(*args, **kwargs)
 
 
+def _iter(*args: Any) -> Any:
+    return args[0].start_iterating() if args and _is_traced_iterable(args[0]) else iter(*args)
+
+
 def _enumerate(iterable: Any, start: int = 0) -> Any:
     return iterable.enumerate(start) if _is_dataset(iterable) else enumerate(iterable, start)
 
@@ -82,5 +90,6 @@ REPLACEMENTS: dict[int, Callable[..., Any]] = {
     id(max): _max,
     id(min): _min,
     id(enumerate): _enumerate,
+    id(iter): _iter,
     id(zip): _zip,
 }

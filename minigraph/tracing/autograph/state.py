@@ -9,7 +9,6 @@ from malt.operators import Undefined, UndefinedReturnValue
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
 from minigraph.core.tensor import Tensor
-from minigraph.ops import composite, creation
 from minigraph.ops.bodies import as_tensors
 from minigraph.ops.convert import is_tensor
 from minigraph.support import nest
@@ -56,7 +55,7 @@ def as_condition(value: Any, statement: str) -> Tensor:
 
 def tensors_of(name: str, value: Any) -> list[Tensor]:
     """A variable's value, which may be nested, as tensors of the current branch or loop."""
-    leaves = [composite.unwrap(leaf) for leaf in nest.flatten(value) if leaf is not None]
+    leaves = [leaf for leaf in nest.flatten(value) if leaf is not None]
     try:
         return as_tensors(leaves)
     except (TypeError, ValueError) as error:
@@ -76,8 +75,3 @@ def in_order_of(model: Any, value: Any, problem: str) -> Any:
         if isinstance(part, list | tuple | dict) or (leaf is None) != (part is None):
             raise TypeError(problem)
     return nest.pack(model, parts)
-
-
-def filler(like: Tensor) -> Tensor:
-    """A tensor that can take the place of `like` where no run will ever look at it."""
-    return creation.zeros([size or 0 for size in like.dims or ()], like.dtype, name="unused")

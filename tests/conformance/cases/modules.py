@@ -101,3 +101,17 @@ def eager_module_makes_its_variables_in_its_first_traced_call(tf):
     first, second = Scale(), Scale()
     results = first(tf.ones([2])).numpy(), second(tf.ones([3])).numpy()
     return results, len(first.trainable_variables)
+
+
+def eager_name_scopes_reach_the_names_of_variables(tf):
+    class Dense(tf.Module):
+        @tf.Module.with_name_scope
+        def build(self):
+            self.w = tf.Variable(1.0, name="w")
+
+    with tf.name_scope("outer"):
+        layer = Dense()
+        with tf.name_scope("inner") as scope:
+            plain = tf.Variable(1.0)
+    layer.build()
+    return scope, plain.name, layer.w.name, tf.Variable(1.0).name, plain.assign(2, read_value=False)
