@@ -62,7 +62,7 @@ class Missing:
 
 def _present_names(instance: object) -> list[str]:
     """For `dir`, so that completion does not offer what is missing."""
-    found = {}
+    found: dict[str, object] = {}
     for holder in (*reversed(type(instance).__mro__), instance):
         found.update(getattr(holder, "__dict__", {}))
     return [name for name, member in found.items() if not isinstance(member, Missing)]

@@ -138,8 +138,11 @@ class TensorArray(Composite):
             self._element.dims = merge(self._element.dims, dims)
 
     def _check_eager_index(self, index: Value, action: str, grows: bool) -> None:
-        if executing_eagerly() and (index < 0 or (int(index) >= int(self.size()) and not grows)):
-            problem = f"Tried to {action} index {int(index)} but array size is {int(self.size())}."
+        if not executing_eagerly():
+            return
+        size = int(tensor_list.LENGTH(self.flow))
+        if index < 0 or (int(index) >= size and not grows):
+            problem = f"Tried to {action} index {int(index)} but array size is {size}."
             raise OutOfRangeError.because(problem, "Check the index, the size and `dynamic_size`.")
 
     def _changed_to(self, flow: Tensor) -> Self:

@@ -132,7 +132,7 @@ def _from_rows_rule(table: Tensor) -> Spec:
     return variant, ()
 
 
-FROM_ROWS = Definition(
+FROM_ROWS: Definition = Definition(
     "TensorListFromTensor",
     inputs=["tensor"],
     kernel=lambda table: as_value(len(table), {i: table[i, ...] for i in range(len(table))}),
@@ -167,7 +167,7 @@ def _split_like(whole: np.ndarray, like: np.ndarray, dtype: DType, shape: Dims) 
     return as_value(size, dict(enumerate(np.split(whole, ends.astype(int))[:size])))
 
 
-SPLIT_LIKE = Definition(
+SPLIT_LIKE: Definition = Definition(
     "TensorListSplit",
     inputs=["tensor", _LIKE],
     kernel=_split_like,
@@ -184,7 +184,7 @@ def _stack_like(value: np.ndarray, like: np.ndarray) -> np.ndarray:
     return table
 
 
-STACK_LIKE = Definition(
+STACK_LIKE: Definition = Definition(
     "TensorListStackLike",
     inputs=[_LIST, _LIKE],
     kernel=_stack_like,
@@ -199,7 +199,7 @@ def _without_item(value: np.ndarray, index: np.ndarray) -> np.ndarray:
     return as_value(value.item().size, items)
 
 
-WITHOUT_ITEM = Definition(
+WITHOUT_ITEM: Definition = Definition(
     "TensorListClearItem",
     inputs=[_LIST, _INDEX],
     kernel=_without_item,

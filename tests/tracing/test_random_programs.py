@@ -57,6 +57,7 @@ def with_gradients(function, w):
     return differentiated
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(12))
 def test_traced_equals_eager(seed):
     w = tf.Variable(0.8, dtype=tf.float64)

@@ -30,7 +30,7 @@ def _definitions_in(text: str) -> list[Definition]:
 
 def _is_source_of(node: Definition, code: CodeType) -> bool:
     if isinstance(node, ast.FunctionDef):
-        first_line = min(each.lineno for each in (node, *node.decorator_list))
+        first_line = node.decorator_list[0].lineno if node.decorator_list else node.lineno
         is_there = node.name == code.co_name and first_line == code.co_firstlineno
     else:
         is_there = code.co_name == "<lambda>" and node.lineno == code.co_firstlineno

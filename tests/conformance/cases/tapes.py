@@ -205,7 +205,9 @@ def eager_py_function_has_a_gradient_and_is_called_once(tf):
         calls.append(tf.executing_eagerly())
         return x * x if x.numpy() > 0 else x
 
-    return _three_ways(tf, lambda x: tf.py_function(square, [x], tf.float32), tf.constant(3.0)), calls
+    return _three_ways(
+        tf, lambda x: tf.py_function(square, [x], tf.float32), tf.constant(3.0)
+    ), calls
 
 
 def eager_py_function_forms(tf):
