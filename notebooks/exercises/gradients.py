@@ -1,5 +1,6 @@
 """Checks for "Gradients"."""
 
+import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
@@ -9,6 +10,7 @@ import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 from minigraph.observe import suspended
 
+from .internals import _stack_is_deeper_than
 from .shared import numbers
 
 AUTOMATIC = ["tf.gradients", "tf.GradientTape"]
@@ -154,7 +156,7 @@ _RULES: dict[str, Rule] = {
     # The true derivative is 0. Only an answer that uses the rules gets what this one gives.
     "Round": lambda upstream, out, x: [upstream],
 }
-_DEPTH = 1100  # deeper than Python's stack
+_LAYERS = 100  # of two operations each
 
 
 class _WatchedRules(dict[str, Rule]):
@@ -316,20 +318,17 @@ def _no_gradient(attempt: Attempt) -> None:
         )
 
 
-@backward.part("one run, and each rule once", points=2)
+@backward.part("one run, each rule once, no recursion", points=2)
 def _efficiency(attempt: Attempt) -> None:
-    depth = _DEPTH if attempt.trial == attempt.trials - 1 else attempt.size(6, 12)
+    depth = _LAYERS if attempt.trial == attempt.trials - 1 else attempt.size(3, 8)
     x, feeds = _input(attempt, "x")
     half = tf.constant(0.5, tf.float64, name="half")
     loss = x
     for _ in range(depth):  # The number of ways from the loss to x doubles each time.
         loss = (loss + loss) * half
     _limit_visits(attempt, loss.graph)
-    try:
-        with attempt.session(loss) as sess:
-            found, rules = _call(attempt, sess, loss, feeds)
-    except RecursionError:
-        attempt.fail("recursion", f"A chain of {depth:,} layers overflows the stack. Use a loop.")
+    with attempt.session(loss) as sess:
+        found, rules = _call(attempt, sess, loss, feeds)
     attempt.require(
         rules.calls <= 2 * depth,
         "rule-called-again",
@@ -341,16 +340,21 @@ def _efficiency(attempt: Attempt) -> None:
 
 
 def _limit_visits(attempt: Attempt, graph: tf.Graph) -> None:
-    """End a walk that would follow every way through the graph, and so never finish."""
+    """End a walk that follows every way through the graph, or that a deep graph would overflow."""
     ops = graph.get_operations()
-    visits = 0
+    visits, deepest_stack = 0, len(inspect.stack(0)) + 150
 
     class CountedInputs(tuple):
         def __iter__(self) -> Iterator[tf.Tensor]:
             nonlocal visits
             visits += 1
             attempt.require(
-                visits <= 100 * len(ops) + 100_000,
+                not _stack_is_deeper_than(deepest_stack),
+                "recursion",
+                "Your walk calls itself for each node, which a deep graph overflows. Use a loop.",
+            )
+            attempt.require(
+                visits <= 2 * len(ops) ** 2 + 5000,
                 "revisits-nodes",
                 "Your walk visits the same nodes again and again. Skip those it has seen.",
             )

@@ -10,7 +10,15 @@ from minigraph.core.plan import prune
 from minigraph.widgets import GradientViewer
 from tests.course.tries import EXPLAINED, RIGHT, tried
 
-EXPLAINED["13"] = []
+EXPLAINED["13"] = [
+    "∂loss/∂bias = [18. 24.]",
+    "loss ran: False   y ran: True",
+    "Training with tf.gradients.",
+    "after 300 steps: loss = 0.02",
+    "∂h8/∂x = 0.00000",
+    "[nan nan]",
+    "∂y/∂w = 27.0",
+]
 
 tried("divide_rule", RIGHT)(lambda up, out, a, b: (up * (1 / b), up * -a / np.square(b)))
 tried("divide_rule", RIGHT)(lambda up, out, a, b: np.stack([up / b, -up / b * out]))
