@@ -141,8 +141,8 @@ def _is_from_a_blank(error: BaseException) -> bool:
 
 
 def _gist(verdict: Verdict) -> tuple[str | None, str]:
-    """The mistake and the first line about it, without the suffixes that keep names unique."""
-    return verdict.mistake, re.sub(r"_\d+", "", verdict.message.partition("\n")[0])
+    """The mistake and its message, without the suffixes that keep names unique."""
+    return verdict.mistake, re.sub(r"_\d+", "", verdict.message)
 
 
 class _Printed(io.StringIO):

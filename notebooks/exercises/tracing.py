@@ -8,11 +8,12 @@ from minigraph.classroom import Attempt, exercise
 from .shared import Spy, call_for_function, expect_count, number, numbers, result_for
 
 
-def _require_one_trace(attempt: Attempt, spy: Spy, advice: str) -> None:
+def _require_one_trace(attempt: Attempt, spy: Spy, advice: str, traces: int = 0) -> None:
     counts = attempt.recording.counts
     attempt.require(counts.runs, "not-traced", "That ran eagerly. It should be a `tf.function`.")
-    # A function that was made above the answer may still have its traces from an earlier check.
-    traces = max(counts.traces, len({call.graph for call in spy.calls}))
+    # Count the traces that ran, not those that were made: a function above the answer may have
+    # them from an earlier check, and a helper inside it has one of its own.
+    traces = max(traces, len({call.graph for call in spy.calls}))
     attempt.require(
         traces <= 1,
         "retracing",
@@ -98,7 +99,7 @@ def scale_by_each(attempt: Attempt) -> None:
     attempt.expect(found, np.outer(factors, vector))
     attempt.require(traced, "scale-not-called", "Let `scale` do the work.")
     attempt.require_computed(found, advice="Let `scale` do the work for every factor.")
-    _require_one_trace(attempt, spy, "Pass each factor as a tensor.")
+    _require_one_trace(attempt, spy, "Pass each factor as a tensor.", len(traced))
 
 
 @exercise(

@@ -1,5 +1,6 @@
 """Answers as whole cells, judged in a notebook whose default graph has been used before."""
 
+import linecache
 import re
 from pathlib import Path
 
@@ -32,12 +33,14 @@ def run(fetches, feeds=None):
 
 
 def notebook_with(name, cell):
-    lesson, names = LESSON_OF[name], {"run": run}
+    lesson, names = LESSON_OF[name], {"__name__": "__main__", "run": run}
     for index in lesson.setup:
         exec(re.sub(r"(?m)^%.*", "", lesson.code[index].source), names)
     with tf.get_default_graph().as_default():
         tf.Variable(tf.placeholder(tf.float32, [], name="x") + 1, name="w")
-    exec(cell, names)
+    filename = f"<cell {hash(cell)}>"  # AutoGraph reads a function's source, as IPython keeps it.
+    linecache.cache[filename] = (len(cell), None, cell.splitlines(True), filename)
+    exec(compile(cell, filename, "exec"), names)
     return names
 
 

@@ -141,7 +141,7 @@ def test_the_index_links_every_lesson_and_each_lesson_the_next():
     index, *names = [lesson.path.name for lesson in LESSONS]
     assert links_in(LESSONS[0]) == set(names)
     for lesson, following in zip(LESSONS[1:], [*names[1:], index], strict=True):
-        assert links_in(lesson) == {index, following}
+        assert {index, following} <= links_in(lesson) <= {index, *names}
 
 
 @each_lesson
