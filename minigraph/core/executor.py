@@ -14,8 +14,9 @@ def run_steps(plan: Plan, feeds: Values) -> Values:
 
     >>> x = tf.placeholder(tf.float32, name="x")
     >>> y = x * 2.0
-    >>> run_steps(Plan({}, fetches=[y], fed={x}), {x: np.float32(3)})
-    {<tf.Tensor 'mul:0' shape=<unknown> dtype=float32>: np.float32(6.0)}
+    >>> values = run_steps(Plan({}, fetches=[y], fed={x}), {x: 3.0})
+    >>> values[y]
+    np.float32(6.0)
     """
     values = dict(feeds)
     done = 0

@@ -12,6 +12,7 @@ from minigraph.core.graph import Graph
 from minigraph.core.operation import Operation
 from minigraph.core.plan import Fetch
 from minigraph.core.tensor import Handle, Operand, Tensor
+from minigraph.support import nest
 from minigraph.support.locations import quote_location, user_location
 
 # A key is a tensor, a variable, a tensor's name, or a tuple of keys.
@@ -57,13 +58,15 @@ def resolve_feeds(graph: Graph, feed_dict: FeedDict) -> dict[Tensor, object]:
         raise _not_a_dict_error(feed_dict)
     feeds: dict[Tensor, object] = {}
     for key, value in feed_dict.items():
-        if isinstance(key, tuple) and not isinstance(value, Operand):
+        if type(key) is not Tensor and isinstance(value, Operand):
+            _check_not_reversed(key)
+        if isinstance(key, tuple):
             feeds |= resolve_feeds(graph, _one_value_for_each(key, value))
             continue
         try:
             tensor = resolve(graph, key)
         except (TypeError, ValueError) as error:
-            raise _feed_key_error(key, value, error) from None
+            raise _feed_key_error(key, error) from None
         if isinstance(tensor, Operation):
             problem = "Cannot interpret feed_dict key as Tensor: it is an Operation."
             raise TypeError(explain(problem, tensor, f"Feed its output, '{tensor.name}:0'."))
@@ -117,8 +120,8 @@ def _advice_on_type(fetch: object) -> str:
         )
     if fetch is None and defaults.settings.eager:
         return (
-            "In eager mode an operation such as an initializer runs at once and gives None. "
-            "Check that, and that no result replaced it, as `step = sess.run(step)` does."
+            "Check that no result replaced it, as `step = sess.run(step)` does. If it is an "
+            "initializer, eager mode gave None: call tf.compat.v1.disable_eager_execution() first."
         )
     if fetch is None:
         return (
@@ -138,17 +141,21 @@ def _advice_on_type(fetch: object) -> str:
     return "Fetch a tensor, an operation or a variable, or a list, tuple or dict of them."
 
 
-def _feed_key_error(key: object, value: object, error: Exception) -> TypeError:
-    problem = "Cannot interpret feed_dict key as Tensor: "
-    if isinstance(key, Operand | Operation):
-        return TypeError(f"{problem}{error}")
-    if isinstance(value, Operand):
+def _check_not_reversed(key: object) -> None:
+    """For a feed whose value is a tensor. A key that is plain data then shows the mistake."""
+    names_a_tensor = isinstance(key, str) and ":" in key
+    if not names_a_tensor and not any(isinstance(each, Operand) for each in nest.flatten(key)):
+        problem = f"Cannot interpret feed_dict key as Tensor: it is the value {reprlib.repr(key)}."
         advice = "The feed is the wrong way round. Write {placeholder: value}."
-    elif isinstance(key, str):
+        raise TypeError(_at_the_call(problem, advice))
+
+
+def _feed_key_error(key: object, error: Exception) -> TypeError:
+    problem = "Cannot interpret feed_dict key as Tensor: "
+    if isinstance(key, Operand | Operation | str):
         return TypeError(f"{problem}{error}")
-    else:
-        advice = "A key must be a tensor. Check that no value replaced it, as `x = 3.0` does."
     problem += f'{reprlib.repr(key)} has invalid type "{type(key).__name__}".'
+    advice = "A key must be a tensor. Check that no value replaced it, as `x = 3.0` does."
     return TypeError(_at_the_call(problem, advice))
 
 

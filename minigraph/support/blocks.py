@@ -50,7 +50,11 @@ class _RetriedExit:
         times_entered = block._times_entered
 
         def call(*exception: object) -> object:
-            result = self.method(block, *exception)
+            try:
+                result = self.method(block, *exception)
+            except Exception:  # it has failed by itself, and would only fail again
+                watchers.clear()
+                raise
             watchers.clear()
             return result
 

@@ -1,30 +1,43 @@
 """Write a file whole or not at all."""
 
 import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
+from minigraph.support.blocks import Block
 
-@contextmanager
-def replace_whole(path: str | os.PathLike[str]) -> Iterator[Path]:
+
+class replace_whole(Block):
     """Give a temporary path to write to. It becomes `path` only if the block ends normally.
 
     So a full disk or Ctrl-C leaves the old file as it was, and never half of a new one.
     """
-    target = Path(path).resolve()  # a link stays a link
-    # In the same folder, because renaming is atomic only within one file system.
-    temporary = target.with_name(f".{secrets.token_hex(8)}.tmp")
-    try:
-        yield temporary
-        temporary.replace(target)
-    except OSError as error:
-        if error.errno is not None and error.filename in (None, str(temporary)):
-            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
+
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = path
+        self._target = Path(path).resolve()  # a link stays a link
+        # In the same folder, because renaming is atomic only within one file system.
+        self._temporary = self._target.with_name(f".{os.urandom(8).hex()}.tmp")
+
+    def __enter__(self) -> Path:
+        super().__enter__()
+        return self._temporary
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        try:
+            if error is None:
+                self._temporary.replace(self._target)
+        except OSError as failure:
+            self._name_the_target(failure)
+            raise
+        finally:
+            self._temporary.unlink(missing_ok=True)
+        if isinstance(error, OSError):
+            self._name_the_target(error)
+
+    def _name_the_target(self, error: OSError) -> None:
+        """The user has never heard of the temporary file."""
+        if error.errno is not None and error.filename in (None, str(self._temporary)):
+            raise OSError(error.errno, error.strerror, os.fspath(self._path)) from None
 
 
 def write_text(path: str | os.PathLike[str], text: str) -> None:
