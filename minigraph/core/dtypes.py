@@ -67,8 +67,8 @@ def as_dtype(spelling: object) -> DType:
         return spelling
     if isinstance(spelling, type) and issubclass(spelling, np.generic):
         spelling = np.dtype(spelling)
+    if isinstance(spelling, (np.dtype, str, type)) and spelling in _SPELLINGS:
+        return _SPELLINGS[spelling]
     if isinstance(spelling, np.dtype) and spelling.kind in "SU":
         return string
-    if isinstance(spelling, str | type | np.dtype) and spelling in _SPELLINGS:
-        return _SPELLINGS[spelling]
     raise TypeError(f"Cannot convert {spelling!r} to a TensorFlow DType. Use one like tf.float32.")

@@ -2,12 +2,13 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import ClassVar
 
 from minigraph.core.errors import InternalError, NotFoundError
 from minigraph.core.executor import execute
-from minigraph.core.plan import Plan, State, Values
+from minigraph.core.plan import Fetch, Plan, State, Values
+from minigraph.core.tensor import Tensor
 from minigraph.support.settings import ConfigProto
 
 PLANS_KEPT = 256
@@ -23,9 +24,14 @@ class DirectSession:
     """Does the work of a `Session` in this process. It keeps the variables and the plans."""
 
     def __init__(self) -> None:
-        self.state: State = {}
-        # plan_for(fetches, fed) makes a plan, or returns the one that it made for them before.
-        self.plan_for = lru_cache(PLANS_KEPT)(partial(Plan, self.state))
+        state: State = {}
+
+        @lru_cache(PLANS_KEPT)  # the same fetches and fed tensors get the same plan again
+        def plan_for(fetches: tuple[Fetch, ...], fed: frozenset[Tensor]) -> Plan:
+            return Plan(state, fetches, fed)
+
+        self.state = state
+        self.plan_for = plan_for
 
     def run(self, plan: Plan, feeds: Values) -> Values:
         return execute(plan, feeds)

@@ -58,16 +58,17 @@ def resolve_feeds(graph: Graph, feed_dict: FeedDict) -> dict[Tensor, object]:
         raise _not_a_dict_error(feed_dict)
     feeds: dict[Tensor, object] = {}
     for key, value in feed_dict.items():
-        if type(key) is not Tensor and isinstance(value, Operand):
-            _check_not_reversed(key)
-        if isinstance(key, tuple):
-            feeds |= resolve_feeds(graph, _one_value_for_each(key, value))
-            continue
+        if type(key) is not Tensor:
+            if isinstance(value, Operand):
+                _check_not_reversed(key)
+            if isinstance(key, tuple):
+                feeds |= resolve_feeds(graph, _one_value_for_each(key, value))
+                continue
         try:
             tensor = resolve(graph, key)
         except (TypeError, ValueError) as error:
             raise _feed_key_error(key, error) from None
-        if isinstance(tensor, Operation):
+        if not isinstance(tensor, Tensor):
             problem = "Cannot interpret feed_dict key as Tensor: it is an Operation."
             raise TypeError(explain(problem, tensor, f"Feed its output, '{tensor.name}:0'."))
         feeds[tensor] = value

@@ -100,7 +100,6 @@ class Plan:
         self.ops = prune(fetches, fed, body)
         self.steps = [make_step(op, state) for op in self.ops]
         mark_last_uses(self.steps, fetches)
-        self.slots: dict[Fetch, Any] = {each: each for each in fetches}  # only tracing uses it
         self.used = False  # has a run had this plan before?
         # For the quick path: how often the plain loop has run the plan, and what replaces it.
         self.loop_runs = 0

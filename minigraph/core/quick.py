@@ -5,7 +5,7 @@ For small arrays, that loop spends more time on its dict than NumPy does on the 
 generated function keeps its values in local variables, and a test holds the two equal.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from types import TracebackType
 
 from minigraph.core.failures import report_failure
@@ -36,8 +36,8 @@ class Source:
         v0 = feeds[g0]
         pass
         v1 = g2(v0, g1)
-        v2 = g3(v1, v0); del v1, v0
-        return {g4: v2}
+        v0 = g3(v1, v0); del v1
+        return {g4: v0}
     """
 
     def __init__(self, plan: Plan) -> None:
@@ -45,6 +45,7 @@ class Source:
         self.names: dict[Tensor, str] = {}  # the variable that holds each tensor's value
         self._global_names: dict[int, str] = {}
         self._local_count = 0
+        self._unneeded: list[str] = []  # variables whose value this step is the last to use
         self._given = dict.fromkeys([*plan.fed, *(plan.body.parameters if plan.body else ())])
 
         taking = [f"{self._local(each)} = feeds[{self._global(each)}]" for each in self._given]
@@ -61,9 +62,15 @@ class Source:
         return name
 
     def _local(self, tensor: Tensor) -> str:
-        self.names[tensor] = f"v{self._local_count}"
-        self._local_count += 1
+        if self._unneeded:  # writing over such a value is the quickest way to drop it
+            self.names[tensor] = self._unneeded.pop()
+        else:
+            self.names[tensor] = f"v{self._local_count}"
+            self._local_count += 1
         return self.names[tensor]
+
+    def _locals_of(self, tensors: Iterable[Tensor]) -> list[str]:
+        return [self.names[each] for each in tensors if self.names[each] not in self.globals]
 
     def _line_for(self, step: Step) -> str:
         op = step.op
@@ -73,6 +80,8 @@ class Source:
             return ""
         arguments = ", ".join(self.names[tensor] for tensor in step.inputs)
         call = f"{self._global(step.kernel)}({arguments})"
+        used_up = [tensor for tensor in step.last_use_of if tensor not in computed]
+        self._unneeded = self._locals_of(used_up)
         if not computed:
             statements = [call]
         elif op.has_list_output:
@@ -80,9 +89,9 @@ class Source:
             statements = [f"outputs = {call}", *taking, "del outputs"]
         else:
             statements = [f"{self._local(computed[0])} = {call}"]
-        unneeded = [self.names[tensor] for tensor in step.last_use_of]
-        if local_names := [name for name in unneeded if name not in self.globals]:
-            statements.append(f"del {', '.join(local_names)}")
+        never_used = [tensor for tensor in step.last_use_of if tensor in computed]
+        if to_delete := self._unneeded + self._locals_of(never_used):
+            statements.append(f"del {', '.join(to_delete)}")
         return "; ".join(statements)
 
 

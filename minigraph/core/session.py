@@ -89,7 +89,7 @@ class Session(Block):
         # 4. Put the results into the structure of the fetches.
         results: list[object] = []
         for fetch in wanted:
-            if isinstance(fetch, Operation):
+            if not isinstance(fetch, Tensor):
                 results.append(None)
             elif fetch in given:
                 results.append(np.asarray(given[fetch], fetch.dtype.numpy))

@@ -20,7 +20,7 @@ def as_dims(shape: ShapeLike) -> Dims:
         return None
     if isinstance(shape, TensorShape):
         return shape.sizes
-    is_sequence = isinstance(shape, Iterable) and getattr(shape, "ndim", 1) != 0
+    is_sequence = hasattr(shape, "__iter__") and getattr(shape, "ndim", 1) != 0
     written: Any = shape if is_sequence else [shape]
     sizes = [getattr(size, "value", size) for size in written]  # a Dimension has a `value`
     dims = tuple(None if size is None else operator.index(size) for size in sizes)

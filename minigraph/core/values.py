@@ -1,6 +1,7 @@
 """Values at the border of a run: feeds on their way in, results on their way out."""
 
 import threading
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -40,13 +41,17 @@ def as_strings(value: object) -> np.ndarray:
     return np.vectorize(as_bytes, otypes=[object])(np.asarray(value, dtype=object))
 
 
+# A loop of runs asks about the same two shapes each time.
+_fits = lru_cache(256)(compatible)
+
+
 def fed_value(tensor: Tensor, value: object) -> np.ndarray | Cell:
     """`value` as an array of the tensor's dtype, if it fits the tensor's shape."""
     if type(value) is np.ndarray and value.dtype is tensor.dtype.numpy:
         array = value
     else:
         array = _converted(tensor, value)
-    if tensor.dims != array.shape and not compatible(tensor.dims, array.shape):
+    if tensor.dims != array.shape and not _fits(tensor.dims, array.shape):
         problem = (
             f"Cannot feed value of shape {array.shape} for Tensor '{tensor.name}', "
             f"which has shape '{tensor.shape}'"

@@ -3,7 +3,6 @@
 import contextlib
 import linecache
 import os
-import re
 import sys
 from types import CodeType, FrameType
 
@@ -63,11 +62,11 @@ def _cell_name(filename: str) -> str | None:
     if hasattr(shell.compile, "format_code_name"):
         cell = shell.compile.format_code_name(filename)
         return " ".join(cell) if cell else None
-    # IPython before 8.7, which Colab has, offers only the table behind that method.
-    count = getattr(shell.compile, "_filename_map", {}).get(filename)
-    if count is None and (old_style := re.match(r"<ipython-input-(\d+)-", filename)):
-        count = old_style[1]
-    return None if count is None else f"Cell In[{count}]"
+    # IPython before 8.7, which Colab has, keeps no cell numbers. So find the code in its history.
+    source = "".join(linecache.getlines(filename)).strip()
+    cells = [cell.strip() for cell in shell.history_manager.input_hist_parsed]
+    counts = [count for count, cell in enumerate(cells) if cell == source]
+    return f"Cell In[{counts[-1]}]" if source and counts else None
 
 
 def source_at(filename: str, lineno: int) -> str:

@@ -36,10 +36,11 @@ def test_a_watched_run_needs_no_python_caller():
     assert (done.stdout, done.stderr) == ("7\n", "")
 
 
-def test_cells_are_named_under_an_ipython_without_format_code_name(monkeypatch):
-    compiler = SimpleNamespace(_filename_map={"/tmp/ipykernel_7/123.py": 4})
-    ipython = SimpleNamespace(get_ipython=lambda: SimpleNamespace(compile=compiler))
-    monkeypatch.setitem(sys.modules, "IPython", ipython)
-    assert locations.describe_location("/tmp/ipykernel_7/123.py", 2) == "Cell In[4], line 2"
-    assert locations.describe_location("<ipython-input-9-ab12>", 1) == "Cell In[9], line 1"
+def test_cells_are_named_under_an_ipython_without_format_code_name(monkeypatch, tmp_path):
+    cell = tmp_path / "3561275395.py"
+    cell.write_text("a = 1\nb = 2\n")
+    history = SimpleNamespace(input_hist_parsed=["", "import os", "a = 1\nb = 2", "b"])
+    shell = SimpleNamespace(compile=object(), history_manager=history)
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    assert locations.describe_location(str(cell), 2) == "Cell In[2], line 2"
     assert locations.describe_location("/home/train.py", 3) == "train.py, line 3"
