@@ -16,11 +16,14 @@ import sys
 import tracemalloc
 from collections.abc import Callable
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import minigraph.compat.v1 as minigraph
+from minigraph.core.executor import run_steps
+from minigraph.core.plan import Plan
+from minigraph.core.quick import RUNS_BEFORE_GENERATING
 
 Work = Callable[[], Any]
 FOUR = np.arange(4, dtype=np.float32)
@@ -35,12 +38,17 @@ def chain(x: Any, length: int, scale: Any = 0.999, shift: Any = 0.001) -> Any:
     return x
 
 
-def reused(tf: Any, value: np.ndarray, build: Callable[[Any], Any]) -> Work:
+def reused(
+    tf: Any, value: np.ndarray, build: Callable[[Any], Any], warm_ups: int = RUNS_BEFORE_GENERATING
+) -> Work:
+    """One more run of a plan. After the usual `warm_ups`, minigraph's is on the quick path."""
     with tf.Graph().as_default():
         x = tf.placeholder(tf.float32, [None, *value.shape[1:]])
         y = build(x)
         session = tf.Session()
         session.run(tf.global_variables_initializer())
+    for _ in range(warm_ups):
+        session.run(y, {x: value})
     return lambda: session.run(y, {x: value})
 
 
@@ -53,6 +61,15 @@ def long_chain(tf: Any) -> Work:
         return reused(tf, FOUR, lambda x: chain(x, 1000))
     scale, shift = np.array(0.999, np.float32), np.array(0.001, np.float32)  # NumPy at its fastest
     return lambda: chain(FOUR, 1000, scale, shift)
+
+
+def long_chain_in_the_loop(tf: Any) -> Work | None:
+    if tf is not minigraph:
+        return None if tf else long_chain(None)
+    with tf.Graph().as_default():
+        x = tf.placeholder(tf.float32, [None])
+        plan = Plan({}, [chain(x, 1000)], {x})
+    return lambda: run_steps(plan, {x: FOUR})
 
 
 def from_scratch(tf: Any) -> Work | None:
@@ -100,15 +117,23 @@ def importing(tf: Any) -> Work:
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
 
-ROWS = {
-    "sess.run(x * 2) on 4 floats, reused": one_run,
-    "chain of 1,000 small operations, reused": long_chain,
-    "new graph, new session and one run": from_scratch,
-    "building 1,000 operations": building,
-    "1024 x 1024 matmul, fed": big_matmul,
-    "training step, 784-128-10, batch 64": training_step,
-    "import": importing,
-}
+class Row(NamedTuple):
+    title: str
+    prepare: Callable[[Any], Work | None]
+    times_quicker: float | None = None  # the target against TensorFlow
+    of_numpy: float | None = None  # the target against NumPy
+
+
+ROWS = [
+    Row("sess.run(x * 2) on 4 floats, reused", one_run, times_quicker=35),
+    Row("chain of 1,000 small operations, reused", long_chain, of_numpy=1.05),
+    Row("the same chain in the plain loop", long_chain_in_the_loop),
+    Row("new graph, new session and one run", from_scratch, times_quicker=35),
+    Row("building 1,000 operations", building, times_quicker=25),
+    Row("1024 x 1024 matmul, fed", big_matmul, of_numpy=1.1),
+    Row("training step, 784-128-10, batch 64", training_step, times_quicker=1.5),
+    Row("import", importing, of_numpy=2),
+]
 
 
 def seconds_each(work: Work, calls: int) -> float:
@@ -146,15 +171,33 @@ def speed() -> None:
         tensorflow.logging.set_verbosity(tensorflow.logging.ERROR)
         print(f"TensorFlow {tensorflow.__version__}, NumPy {np.__version__}")
         gc.freeze()  # or each collection walks TensorFlow's own million objects
-    print(f"{'':42}{'minigraph':>12}{'TensorFlow / minigraph':>25}{'minigraph / NumPy':>20}")
-    for title, prepare in ROWS.items():
-        prepared = {name: prepare(engine) for name, engine in engines.items()}
+    print(
+        f"{'':42}{'minigraph':>12}{'TensorFlow / minigraph':>25}{'minigraph / NumPy':>20}  target"
+    )
+    for row in ROWS:
+        prepared = {name: row.prepare(engine) for name, engine in engines.items()}
         contestants = {name: work for name, work in prepared.items() if work}
-        times = take_turns(contestants, 3 if prepare is importing else TURNS)
+        times = take_turns(contestants, 3 if row.prepare is importing else TURNS)
         ours = times["minigraph"]
-        faster = f"{ratio(times['tensorflow'], ours):.2f}" if "tensorflow" in times else "-"
-        slower = f"{ratio(ours, times['numpy']):.2f}" if "numpy" in times else "-"
-        print(f"{title:42}{statistics.median(ours) * 1e6:9,.1f} µs{faster:>25}{slower:>20}")
+        faster = ratio(times["tensorflow"], ours) if "tensorflow" in times else None
+        slower = ratio(ours, times["numpy"]) if "numpy" in times else None
+        print(
+            f"{row.title:42}{statistics.median(ours) * 1e6:9,.1f} µs"
+            f"{shown(faster):>25}{shown(slower):>20}  {verdict(row, faster, slower)}"
+        )
+
+
+def shown(figure: float | None) -> str:
+    return "-" if figure is None else f"{figure:.2f}"
+
+
+def verdict(row: Row, faster: float | None, slower: float | None) -> str:
+    if row.times_quicker and faster:
+        outcome = "met" if faster >= row.times_quicker else "MISSED"
+        return f"{row.times_quicker} times quicker: {outcome}"
+    if row.of_numpy and slower:
+        return f"{row.of_numpy} of NumPy: {'met' if slower <= row.of_numpy else 'MISSED'}"
+    return ""
 
 
 def phases(size: int) -> list[float]:
@@ -177,7 +220,7 @@ def growth() -> None:
     # Off is how `timeit` measures. On, Python's full collections begin between the two sizes.
     for collector, switch in {"off": gc.disable, "on": gc.enable}.items():
         switch()
-        turns = np.array([[phases(10_000), phases(100_000)] for _ in range(11)])
+        turns = np.array([[phases(10_000), phases(100_000)] for _ in range(7)])
         factors[collector] = np.median(turns[:, 1] / turns[:, 0], axis=0)
     for index, phase in enumerate(["building", "planning", "running"]):
         figures = [f"{each[index]:.1f} with the collector {name}" for name, each in factors.items()]
@@ -205,8 +248,9 @@ def traced_megabytes(work: Work) -> tuple[float, float]:
 
 
 def memory() -> None:
-    big = reused(minigraph, np.ones(2_000_000, np.float32), lambda x: chain(x, 200))
-    print(f"peak of 200 operations on 8 MB arrays: {traced_megabytes(big)[1]:.1f} MB")
+    for path, warm_ups in {"plain loop": 0, "quick path": RUNS_BEFORE_GENERATING}.items():
+        big = reused(minigraph, np.ones(2_000_000, np.float32), lambda x: chain(x, 200), warm_ups)
+        print(f"peak of 200 operations on 8 MB arrays, {path}: {traced_megabytes(big)[1]:.1f} MB")
     small = one_run(minigraph)
     left = traced_megabytes(lambda: seconds_each(small, 1_000_000))[0]
     print(f"left by 1,000,000 runs: {left:.2f} MB")
