@@ -7,6 +7,7 @@ from minigraph.ops import logic
 from minigraph.ops.convert import Value
 from minigraph.ops.definition import FLOATS, NUMBERS, SIGNED, Definition
 from minigraph.ops.rules import like_first
+from minigraph.support.parameters import x_or_features
 
 NEG = Definition(
     "Neg",
@@ -18,6 +19,7 @@ NEG = Definition(
 )
 
 
+@x_or_features
 def negative(x: Value, name: str | None = None) -> Tensor:
     """`-x`."""
     return NEG(x, name=name)
@@ -33,6 +35,7 @@ ABS = Definition(
 )
 
 
+@x_or_features
 def abs_(x: Value, name: str | None = None) -> Tensor:
     """`x` without its sign."""
     return ABS(x, name=name)
@@ -48,6 +51,7 @@ SIGN = Definition(
 )
 
 
+@x_or_features
 def sign(x: Value, name: str | None = None) -> Tensor:
     """-1, 0 or 1, by the sign of `x`."""
     return SIGN(x, name=name)
@@ -63,6 +67,7 @@ SQUARE = Definition(
 )
 
 
+@x_or_features
 def square(x: Value, name: str | None = None) -> Tensor:
     """`x * x`."""
     return SQUARE(x, name=name)
@@ -78,6 +83,7 @@ SQRT = Definition(
 )
 
 
+@x_or_features
 def sqrt(x: Value, name: str | None = None) -> Tensor:
     """The square root."""
     return SQRT(x, name=name)
@@ -93,6 +99,7 @@ RSQRT = Definition(
 )
 
 
+@x_or_features
 def rsqrt(x: Value, name: str | None = None) -> Tensor:
     """`1 / sqrt(x)`."""
     return RSQRT(x, name=name)
@@ -108,6 +115,7 @@ RECIPROCAL = Definition(
 )
 
 
+@x_or_features
 def reciprocal(x: Value, name: str | None = None) -> Tensor:
     """`1 / x`."""
     return RECIPROCAL(x, name=name)
@@ -123,6 +131,7 @@ EXP = Definition(
 )
 
 
+@x_or_features
 def exp(x: Value, name: str | None = None) -> Tensor:
     """e to the power of `x`."""
     return EXP(x, name=name)
@@ -138,6 +147,7 @@ LOG = Definition(
 )
 
 
+@x_or_features
 def log(x: Value, name: str | None = None) -> Tensor:
     """The natural logarithm."""
     return LOG(x, name=name)
@@ -153,6 +163,7 @@ LOG1P = Definition(
 )
 
 
+@x_or_features
 def log1p(x: Value, name: str | None = None) -> Tensor:
     """`log(1 + x)`, exact also for a tiny `x`."""
     return LOG1P(x, name=name)
@@ -168,6 +179,7 @@ SIN = Definition(
 )
 
 
+@x_or_features
 def sin(x: Value, name: str | None = None) -> Tensor:
     """The sine of an angle in radians."""
     return SIN(x, name=name)
@@ -183,6 +195,7 @@ COS = Definition(
 )
 
 
+@x_or_features
 def cos(x: Value, name: str | None = None) -> Tensor:
     """The cosine of an angle in radians."""
     return COS(x, name=name)
@@ -198,6 +211,7 @@ TAN = Definition(
 )
 
 
+@x_or_features
 def tan(x: Value, name: str | None = None) -> Tensor:
     """The tangent of an angle in radians."""
     return TAN(x, name=name)
@@ -213,6 +227,7 @@ ASIN = Definition(
 )
 
 
+@x_or_features
 def asin(x: Value, name: str | None = None) -> Tensor:
     """The angle whose sine is `x`."""
     return ASIN(x, name=name)
@@ -228,6 +243,7 @@ ACOS = Definition(
 )
 
 
+@x_or_features
 def acos(x: Value, name: str | None = None) -> Tensor:
     """The angle whose cosine is `x`."""
     return ACOS(x, name=name)
@@ -243,6 +259,7 @@ ATAN = Definition(
 )
 
 
+@x_or_features
 def atan(x: Value, name: str | None = None) -> Tensor:
     """The angle whose tangent is `x`."""
     return ATAN(x, name=name)
@@ -251,6 +268,7 @@ def atan(x: Value, name: str | None = None) -> Tensor:
 FLOOR = Definition("Floor", inputs=["x"], accepts=FLOATS, kernel=np.floor, rule=like_first)
 
 
+@x_or_features
 def floor(x: Value, name: str | None = None) -> Tensor:
     """`x` rounded down."""
     return FLOOR(x, name=name)
@@ -259,6 +277,7 @@ def floor(x: Value, name: str | None = None) -> Tensor:
 CEIL = Definition("Ceil", inputs=["x"], accepts=FLOATS, kernel=np.ceil, rule=like_first)
 
 
+@x_or_features
 def ceil(x: Value, name: str | None = None) -> Tensor:
     """`x` rounded up."""
     return CEIL(x, name=name)
@@ -273,6 +292,7 @@ ROUND = Definition(
 )
 
 
+@x_or_features
 def round_(x: Value, name: str | None = None) -> Tensor:
     """The nearest whole number. Halves go to the even neighbour."""
     return ROUND(x, name=name)

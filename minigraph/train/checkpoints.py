@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 
@@ -20,13 +20,7 @@ Prefix = str | os.PathLike[str]
 def _write_file(path: Path, fill: Callable[[IO[bytes]], object]) -> None:
     """Write a file whole or not at all, even if the machine crashes."""
     with replace_whole(path) as temporary, temporary.open("wb") as file:
-        try:
-            fill(file)
-        except Exception as error:
-            # Stopped half-way through a member, a zip file fails again when it is closed.
-            if isinstance(error.__context__, KeyboardInterrupt):
-                raise error.__context__ from None
-            raise
+        fill(file)
         file.flush()
         os.fsync(file.fileno())
 
@@ -40,7 +34,7 @@ def checkpoint_exists(checkpoint_prefix: Prefix) -> bool:
 
 
 def write(prefix: str, values: dict[str, np.ndarray | bytes]) -> None:
-    arrays: dict[str, Any] = {"version": np.array(FORMAT_VERSION)}
+    arrays: dict[str, np.ndarray] = {"version": np.array(FORMAT_VERSION)}
     for name, value in values.items():
         if isinstance(value, bytes) or value.dtype == object:
             # NumPy would pickle bytes objects, and its own strings lose trailing zero bytes.
@@ -49,7 +43,24 @@ def write(prefix: str, values: dict[str, np.ndarray | bytes]) -> None:
             ).astype(str)
         else:
             arrays[f"numbers/{name}"] = value
-    _write_file(file_of(prefix), lambda file: np.savez(file, **arrays))
+    _write_file(file_of(prefix), lambda file: _write_npz(file, arrays))
+
+
+def _write_npz(file: IO[bytes], arrays: dict[str, np.ndarray]) -> None:
+    """What `np.savez` does, with a zip file that runs no Python code when it is freed.
+
+    Ctrl-C would be lost in that code. After Ctrl-C, it would print an error of its own.
+    """
+    import zipfile  # slow to import, and few programs save
+
+    class Archive(zipfile.ZipFile):
+        __del__ = object  # type: ignore[assignment]  # calling this does nothing
+
+    archive = Archive(file, "w")
+    for name, array in arrays.items():
+        with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+            np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+    archive.close()  # after an error the file is thrown away, and need not be closed
 
 
 def read(prefix: Prefix) -> dict[str, np.ndarray]:

@@ -117,6 +117,7 @@ def test_a_run_without_feeds_is_not_told_to_check_them(tf):
 
 def test_a_missing_argument_names_the_function(tf):
     assert message(TypeError, lambda: tf.multiply(1.0)).startswith("multiply() missing")
+    assert message(TypeError, lambda: tf.sqrt()).startswith("sqrt() missing")
     assert message(TypeError, lambda: tf.reduce_sum()).startswith("reduce_sum() missing")
 
 

@@ -1,4 +1,4 @@
-"""The examples in the engine's docstrings and on the architecture page, run as they stand."""
+"""The examples in the package's docstrings and on the architecture page, run as they stand."""
 
 import doctest
 import importlib
@@ -10,9 +10,8 @@ import minigraph
 
 PACKAGE = Path(minigraph.__file__).parent
 WITH_EXAMPLES = sorted(
-    f"minigraph.{file.parent.name}.{file.stem}"
-    for folder in ("core", "ops", "support", "train", "data", "tracing")
-    for file in (PACKAGE / folder).glob("*.py")
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__")
+    for file in PACKAGE.rglob("*.py")
     if ">>> " in file.read_text(encoding="utf-8")
 )
 

@@ -197,6 +197,7 @@ def test_an_interrupted_save_keeps_to_max_to_keep(tf, tmp_path):
         saver.restore(sess, tf.train.latest_checkpoint(tmp_path))
 
 
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_ctrl_c_inside_the_zip_file_is_not_turned_into_another_error(tf, tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
@@ -205,7 +206,6 @@ def test_ctrl_c_inside_the_zip_file_is_not_turned_into_another_error(tf, tmp_pat
     saver = tf.train.Saver()
     sess.run(weight.initializer)
     monkeypatch.setattr("zipfile._ZipWriteFile.__exit__", interrupt, raising=False)
-    monkeypatch.setattr("zipfile.ZipFile.__del__", lambda _: None)
     with pytest.raises(KeyboardInterrupt):
         saver.save(sess, tmp_path / "model")
     assert list(tmp_path.iterdir()) == []
