@@ -103,11 +103,11 @@ def test_an_interrupted_save_keeps_the_earlier_checkpoint(model, tmp_path, monke
     sess, saver, _ = model
     prefix = saver.save(sess, tmp_path / "model")
 
-    def half_written(file, **_):
+    def half_written(file, *_, **__):
         file.write(b"PK")
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(np, "savez", half_written)
+    monkeypatch.setattr(np.lib.format, "write_array", half_written)
     with pytest.raises(KeyboardInterrupt):
         saver.save(sess, prefix)
     assert checkpoints.read(prefix)["version"] == 3
