@@ -98,6 +98,16 @@ class Tensor(Operand):
     def __repr__(self) -> str:
         return f"<tf.Tensor '{self.name}' shape={self.shape} dtype={self.dtype.name}>"
 
+    if TYPE_CHECKING:  # for editors: in eager mode an operation gives an EagerTensor, with these
+
+        def numpy(self) -> Any: ...
+
+        def __int__(self) -> int: ...
+
+        def __float__(self) -> float: ...
+
+        def __index__(self) -> int: ...
+
     # A tensor has no value yet, so it cannot stand where Python needs one.
 
     def _not_allowed(self, use: str, advice: str) -> str:
