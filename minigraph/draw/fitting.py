@@ -65,10 +65,10 @@ def _ever_smaller(grouping: Grouping, shapes: bool) -> Iterator[Scene]:
     smallest, seen = telling[-1], set()
     # Beside many loose nodes, as in a Keras step, even the model itself would stay folded.
     main = grouping.main_scopes()
-    while main and main[-1] not in scenes[0].unfolded:
-        divided = with_sections(grouping, main, len(grouping.nodes), of_scopes=False)
-        yield Scene(divided, main, shapes=shapes)
-        main.pop()
+    if main and main[-1] not in scenes[0].unfolded:
+        for depth in range(len(main), -1, -1):
+            divided = with_sections(grouping, main[:depth], len(grouping.nodes), of_scopes=False)
+            yield Scene(divided, main[:depth], shapes=shapes)
     steps = sum(box.kind != "const" for box in smallest.boxes)
     for of_scopes in (False, True):
         for length in sorted({max(2, math.ceil(steps / count)) for count in _SECTION_COUNTS}):

@@ -43,7 +43,7 @@ class _Divider:
             member: sorted(
                 number
                 for number in grouping.consumers_outside(numbers) - training
-                if grouping.nodes[number].outputs
+                if grouping.nodes[number].outputs or grouping.nodes[number].kind == "assign"
             )
             for member, numbers in self.numbers.items()
         }
@@ -51,7 +51,7 @@ class _Divider:
         self.sources = dict.fromkeys(m for m in members if self.users[m] and self._is_source(m))
         inputs = [m for m in self.sources if self._has_role(m, "input")]
         results = [m for m in members if not self.users[m] and not is_training(m)]
-        results = [m for m in results if not self._has_role(m, "constant")]
+        results = [m for m in results if not self._has_role(m, "constant", "update")]
         self.kept: set[Member] = {
             *results[-MAX_KEPT:],
             *(inputs if len(inputs) <= MAX_KEPT else ()),
@@ -83,8 +83,8 @@ class _Divider:
             return False
         return not self.grouping.sources_outside(self.numbers[member])
 
-    def _has_role(self, member: Member, role: str) -> bool:
-        return not isinstance(member, Group) and self.grouping.nodes[member].role == role
+    def _has_role(self, member: Member, *roles: str) -> bool:
+        return not isinstance(member, Group) and self.grouping.nodes[member].role in roles
 
     def _chains(self) -> list[list[Member]]:
         """Members that were built one after another, so that folding them makes no cycle."""
