@@ -111,8 +111,10 @@ def training_step(tf: Any) -> Work | None:
     return reused(tf, images, build) if tf else None
 
 
-def importing(tf: Any) -> Work:
-    name = tf.__name__.partition(".")[0] if tf else "numpy"
+def importing(tf: Any) -> Work | None:
+    if tf and tf is not minigraph:
+        return None  # TensorFlow takes seconds, and the target is about NumPy
+    name = "minigraph" if tf else "numpy"
     command = [sys.executable, "-c", f"import {name}"]
     return lambda: subprocess.run(command, check=True, capture_output=True)
 
@@ -220,7 +222,7 @@ def growth() -> None:
     # Off is how `timeit` measures. On, Python's full collections begin between the two sizes.
     for collector, switch in {"off": gc.disable, "on": gc.enable}.items():
         switch()
-        turns = np.array([[phases(10_000), phases(100_000)] for _ in range(7)])
+        turns = np.array([[phases(10_000), phases(100_000)] for _ in range(5)])
         factors[collector] = np.median(turns[:, 1] / turns[:, 0], axis=0)
     for index, phase in enumerate(["building", "planning", "running"]):
         figures = [f"{each[index]:.1f} with the collector {name}" for name, each in factors.items()]

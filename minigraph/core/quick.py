@@ -5,8 +5,10 @@ For small arrays, that loop spends more time on its dict than NumPy does on the 
 generated function keeps its values in local variables, and a test holds the two equal.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from types import TracebackType
+
+import numpy as np
 
 from minigraph.core.failures import report_failure
 from minigraph.core.plan import Plan, Step, Values
@@ -43,7 +45,7 @@ class Source:
     def __init__(self, plan: Plan) -> None:
         self.globals: dict[str, object] = {}  # kernels, constants, and tensors used as keys
         self.names: dict[Tensor, str] = {}  # the variable that holds each tensor's value
-        self._global_names: dict[int, str] = {}
+        self._global_names: dict[Hashable, str] = {}
         self._local_count = 0
         self._unneeded: list[str] = []  # variables whose value this step is the last to use
         self._given = dict.fromkeys([*plan.fed, *(plan.body.parameters if plan.body else ())])
@@ -57,7 +59,11 @@ class Source:
         self.text = "\n    ".join(["def run(feeds):", *lines])
 
     def _global(self, value: object) -> str:
-        name = self._global_names.setdefault(id(value), f"g{len(self._global_names)}")
+        key: Hashable = id(value)
+        if isinstance(value, np.ndarray) and value.ndim == 0 and value.dtype != object:
+            # Each `x * 2.0` has a 2.0 of its own. One array for all stays in the CPU's cache.
+            key = value.dtype.str, value.tobytes()
+        name = self._global_names.setdefault(key, f"g{len(self._global_names)}")
         self.globals[name] = value
         return name
 

@@ -133,6 +133,12 @@ def test_the_function_drops_each_value_after_its_last_use(tf):
     assert max(alive) == 1
 
 
+def test_constants_that_only_look_alike_stay_apart(tf):
+    zeros = [tf.constant(0.0), tf.constant(-0.0), tf.constant(0), tf.constant([0.0])]
+    sess = tf.Session()
+    assert len({repr(sess.run(zeros)) for _ in range(quick.RUNS_BEFORE_GENERATING + 2)}) == 1
+
+
 def test_no_name_of_a_node_gets_into_the_code(tf):
     y, sess = tf.constant(1.0, name='");raise(SystemExit)#') + 1, tf.Session()
     assert [sess.run(y) for _ in range(quick.RUNS_BEFORE_GENERATING + 1)][-1] == 2
