@@ -11,7 +11,7 @@ from IPython.display import display
 from minigraph import alias
 from minigraph.cell import compile_cell
 from minigraph.observe import Counts, diagnose, record
-from minigraph.sources.graphs import real_tensorflow
+from minigraph.sources.libraries import real_tensorflow
 
 
 @magics_class

@@ -17,7 +17,7 @@ class ScriptEngine:
         if self.name == "minigraph":
             alias.install(self.version_1)
         else:
-            from minigraph.sources.graphs import import_tensorflow
+            from minigraph.sources.libraries import import_tensorflow
 
             tensorflow = import_tensorflow()
             if not self.version_1:

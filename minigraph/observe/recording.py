@@ -13,7 +13,7 @@ from minigraph.records.findings import Verdict
 from minigraph.records.history import RunGroup, Snapshot
 from minigraph.records.recorder import Recorder
 from minigraph.records.run import Run
-from minigraph.sources.graphs import source_for
+from minigraph.sources.libraries import source_for
 from minigraph.support.blocks import Block
 
 

@@ -1,87 +1,19 @@
-"""Live graphs of any library: their records, their plans, their sessions and their sources."""
+"""From a live graph to its record, and to the plan of a run that has not happened."""
 
-import importlib
-import sys
-from collections.abc import Iterable, Sequence
-from types import ModuleType
+from collections.abc import Iterable
 from typing import Any
 
-from minigraph.core.graph import Graph, get_default_graph
+from minigraph.core.graph import Graph
 from minigraph.core.plan import prune
-from minigraph.core.session import Session, resolve, resolve_feeds
-from minigraph.records.events import Listener
+from minigraph.core.session import resolve, resolve_feeds
 from minigraph.records.graph import GraphRecord
 from minigraph.records.plan import plan_for
 from minigraph.records.run import Run
 from minigraph.sources.engine import nodes
-from minigraph.sources.engine.source import EngineSource
+from minigraph.sources.libraries import library_of, reader_for
 from minigraph.sources.names import name_of, names_of
 from minigraph.sources.program import Program
-from minigraph.sources.source import Source
 from minigraph.support import nest
-
-ENGINES = ("minigraph", "tensorflow")
-_READERS = {"tensorflow": "tensorflow.graphs", "torch": "torch_fx", "jax": "jaxpr"}
-_OLDEST_TENSORFLOW = (2, 16)
-
-
-def library_of(item: object) -> str | None:
-    """Its base classes count too, since a model's own class is in the user's module."""
-    packages = (kind.__module__.partition(".")[0] for kind in type(item).__mro__)
-    return next((package for package in packages if package in _READERS), None)
-
-
-def reader_for(library: str) -> ModuleType:
-    """A module whose `read(item)` gives a record, or None if the item is no graph."""
-    return importlib.import_module(f"minigraph.sources.{_READERS[library]}")
-
-
-def real_tensorflow() -> ModuleType | None:
-    """If it has been imported. The name `tensorflow` may also stand for minigraph."""
-    module = sys.modules.get("tensorflow")
-    return module if module and module.__name__.startswith("tensorflow") else None
-
-
-def import_tensorflow() -> ModuleType:
-    """Raises an ImportError of one line if there is no TensorFlow that can be watched."""
-    try:
-        importlib.import_module("tensorflow")
-    except ImportError as error:
-        problem = "is not installed" if error.name == "tensorflow" else "cannot be imported"
-        cause = "" if error.name == "tensorflow" else f" ({str(error).strip().splitlines()[0]})"
-        raise ImportError(f"TensorFlow {problem}{cause}. Try: pip install tensorflow") from None
-    module = real_tensorflow()
-    if module is None:
-        raise ImportError(
-            "`tensorflow` means minigraph in this process. To watch the real one, import it "
-            "before %load_ext minigraph, or use minigraph run --engine tensorflow."
-        )
-    version = getattr(module, "__version__", "0.0")
-    if tuple(map(int, version.split(".")[:2])) < _OLDEST_TENSORFLOW:
-        raise ImportError(f"minigraph watches TensorFlow 2.16 and later, and this is {version}.")
-    return module
-
-
-def source_for(
-    engine: ModuleType | str | None, listeners: Sequence[Listener], detail: int
-) -> Source:
-    name = engine.__name__ if isinstance(engine, ModuleType) else engine or "minigraph"
-    package = name.partition(".")[0] if isinstance(name, str) else None
-    if package not in ENGINES:
-        raise ValueError(
-            f"`engine` must be minigraph or tensorflow, as a module or a name, and not {name!r}. "
-            "Graphs of PyTorch and JAX can be drawn and planned, but not recorded."
-        )
-    if package == "minigraph":
-        return EngineSource(listeners, detail)
-    version = import_tensorflow().__version__
-    try:
-        from minigraph.sources.tensorflow.source import TensorFlowSource
-    except (ImportError, AttributeError) as error:
-        problem = f"minigraph cannot watch TensorFlow {version}, whose internals differ: {error}"
-        raise RuntimeError(problem) from None
-    return TensorFlowSource(listeners, detail)
-
 
 _KNOWN = (
     "a Graph of minigraph or TensorFlow, a concrete function, a torch.fx GraphModule, "
@@ -96,10 +28,10 @@ _HOW_TO_GET_ONE = {
 
 def graph_record(graph: object, run: Run | None = None) -> GraphRecord:
     """The record of a graph as it is now. With a `run`, the nodes that it knew are as they were."""
+    graph = graph_of(graph)
     if run is None:
         return _read(graph)
-    graphs = graph, getattr(graph, "graph", graph)  # a concrete function stands for its graph
-    if not isinstance(run, Run) or not any(g is run.graph or g is run.graph_record for g in graphs):
+    if not isinstance(run, Run) or (graph is not run.graph and graph is not run.graph_record):
         _read(graph)  # which may find the better reason
         raise ValueError(
             "`run` must be one run of this graph, such as recording.runs[-1]; "
@@ -112,6 +44,15 @@ def graph_record(graph: object, run: Run | None = None) -> GraphRecord:
     if not later:
         return known
     return GraphRecord(known.engine, known.name, known.is_function, known.nodes + later)
+
+
+def graph_of(item: object) -> object:
+    """A concrete function of either engine stands for its graph, and all else for itself."""
+    if callable(item) and library_of(item) in (None, "tensorflow"):
+        graph = getattr(item, "graph", None)
+        if isinstance(graph, Graph) or library_of(graph) == "tensorflow":
+            return graph
+    return item
 
 
 def _read(graph: object) -> GraphRecord:
@@ -136,6 +77,7 @@ def plan_run(
 
     To plan many runs of a large graph, read it once and pass its `record`.
     """
+    graph = graph_of(graph)
     record = record or graph_record(graph)
     if isinstance(graph, Graph):
         wanted = [resolve(graph, fetch) for fetch in nest.flatten(fetches)]
@@ -158,14 +100,15 @@ def plan_run(
 
 def names_in(graph: object, record: GraphRecord, items: Any) -> list[str]:
     """The record's names for a nest of names, or of the library's own tensors and nodes."""
+    graph = graph_of(graph)
     if isinstance(graph, Graph):
         return [resolve(graph, item).name for item in nest.flatten(items)]
     return [_checked_name(record, _name_in(graph, item)) for item in nest.flatten(items)]
 
 
-def _name_in(graph: object, item: object) -> str:
+def _name_in(graph: Any, item: object) -> str:
     if library_of(graph) == library_of(item) == "tensorflow":
-        return reader_for("tensorflow").name_in(graph, item)
+        return graph.as_graph_element(item).name  # for a variable, what a session would fetch
     return name_of(item)
 
 
@@ -180,63 +123,3 @@ def _checked_name(graph: GraphRecord, name: str) -> str:
     if graph[name].body:
         raise ValueError(f"{name!r} is inside a branch or a loop. Choose the result of that.")
     return name
-
-
-class Runner:
-    """Without a session, it opens one of its own for its first run."""
-
-    def __init__(self, graph: Any, session: Any) -> None:
-        self.graph, self.session = graph, session
-        self.engine = "tensorflow" if library_of(graph) == "tensorflow" else "minigraph"
-
-    @property
-    def refusal(self) -> str:
-        """Why this graph cannot be run, or "" if it can."""
-        library = library_of(self.graph)
-        if library in ("torch", "jax"):
-            return f"A graph of {'JAX' if library == 'jax' else 'PyTorch'} is only to look at."
-        if isinstance(self.graph, GraphRecord):
-            return "This is the record of a graph, which is only to look at."
-        if library:
-            is_trace = reader_for(library).graph_of(self.graph).building_function
-        else:
-            is_trace = self.graph.is_function
-        if is_trace:
-            return "This graph is a tf.function's trace: call the function to run it."
-        return ""
-
-    def size(self) -> int:
-        """A number that changes whenever the graph grows. It is quick to ask for."""
-        return 0 if self.refusal else self.graph.version
-
-    def run(self, fetches: Any, feeds: dict[str, Any]) -> Any:
-        if self.refusal:
-            raise ValueError(self.refusal)
-        if self.session is None:
-            kind = Session if self.engine == "minigraph" else import_tensorflow().compat.v1.Session
-            self.session = kind(graph=self.graph)
-        return self.session.run(fetches, feeds)
-
-    def initializers(self) -> list[str]:
-        """The names of the nodes that give the graph's variables their first values."""
-        variables = [] if self.refusal else self.graph.get_collection("variables")
-        return [variable.initializer.name for variable in variables]
-
-
-def runner_for(graph: object = None, session: Any = None) -> Runner:
-    """Without a graph, for that of the session, or for minigraph's default graph."""
-    if session is not None and not _is_session(session):
-        raise TypeError(f"`session` must be a Session, got {type(session).__name__}.")
-    if graph is None:
-        graph = get_default_graph() if session is None else session.graph
-    is_graph = isinstance(graph, Graph) or library_of(graph)
-    if is_graph and session is not None and session.graph is not graph:
-        raise ValueError("The session runs another graph. Pass only the session, by keyword.")
-    return Runner(graph, session)
-
-
-def _is_session(session: object) -> bool:
-    if library_of(session) == "tensorflow":
-        version_1 = import_tensorflow().compat.v1
-        return isinstance(session, version_1.Session | version_1.InteractiveSession)
-    return isinstance(session, Session)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from minigraph.observe import plan_run
-from minigraph.sources.graphs import graph_record, runner_for
+from minigraph.sources.graphs import graph_record
+from minigraph.sources.sessions import runner_for
 
 
 @pytest.fixture

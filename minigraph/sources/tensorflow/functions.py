@@ -150,29 +150,32 @@ class FunctionWatcher(Watcher):
         now, plan = perf_counter(), call.plan
         if call.metadata and call.error is None:
             plan.learn_from(_optimised_graph(call.metadata, plan.record))
-        outputs = [] if call.error else tf.nest.flatten(call.result, expand_composites=True)
-        results = [preview_of_eager(each, call.is_followed) for each in outputs if each is not None]
         # Effects are named only if the function has nothing to return.
         fetches = [name for name in plan.record.fetches if ":" in name] or [*plan.record.fetches]
-        results += [None] * (len(fetches) - len(results))
         run = Run(
             plan.record,
             len(plan.record.graph.nodes),
             call.line,
             seconds=call.seconds,
             fetches=fetches,
-            result=None if call.error else results,
-            feeds={
-                name: preview_of_eager(tensor, call.is_followed)
-                for name, tensor in zip(plan.record.fed, inputs, strict=False)
-            },
+            result=None if call.error else [None] * len(fetches),
+            feeds=dict.fromkeys(plan.record.fed),
             error=call.error,
             live_graph=graph,
         )
+        if call.is_followed:  # to read values is to wait for a GPU, so later calls go without
+            _add_values(run, inputs, call.result)
         executions = plan.fill_in(run)
         if call.error is None:
             run.passes = plan.passes_of_maps
         self.report(run, None, 0.0, executions, partial(_digest, inputs), now)
+
+
+def _add_values(run: Run, inputs: list[tf.Tensor], result: object) -> None:
+    run.feeds.update(zip(run.plan.fed, map(preview_of_eager, inputs), strict=False))
+    if run.error is None:
+        outputs = [x for x in tf.nest.flatten(result, expand_composites=True) if x is not None]
+        run.result[: len(outputs)] = map(preview_of_eager, outputs)
 
 
 def _plan_of_call(concrete: ConcreteFunction, reader: GraphReader) -> PlanRecord:

@@ -1,4 +1,4 @@
-"""A real graph or concrete function to look at, with no recording."""
+"""A real graph to look at, with no recording."""
 
 import tensorflow as tf
 
@@ -9,18 +9,6 @@ from minigraph.sources.tensorflow.nodes import GraphReader
 
 
 def read(item: object) -> GraphRecord | None:
-    graph = graph_of(item)
-    return None if graph is None else GraphReader(graph, Program(HIDDEN)).update(graph)
-
-
-def graph_of(item: object) -> tf.Graph | None:
-    if isinstance(item, tf.types.experimental.ConcreteFunction):
-        return item.graph
-    return item if isinstance(item, tf.Graph) else None
-
-
-def name_in(item: object, element: object) -> str:
-    """The name of what a session would fetch or feed for a tensor, an operation or a variable."""
-    graph = graph_of(item)
-    assert graph is not None
-    return graph.as_graph_element(element).name
+    if not isinstance(item, tf.Graph):
+        return None
+    return GraphReader(item, Program(HIDDEN)).update(item)

@@ -111,7 +111,7 @@ class GraphReader:
             outputs=tuple(map(values.output_of, op.outputs)),
             line=self._lines.get(name) or line_of(op, self._program) or NO_LINE,
             stateful=roles.is_stateful(op, role),
-            elementwise=op.type in ELEMENTWISE,
+            elementwise=op.type in ELEMENTWISE or op.type == "Exit",
             value=values.preview_of_constant(op) if role == "constant" else None,
             variable=scope.name(roles.variable_of(op)) if role in ("read", "update") else "",
             device=op.device,

@@ -114,6 +114,11 @@ class Rewriting:
             how, by = self.optimised.get(user, Replacement("", user))
             if how == "folded" and node.name in self._constant:
                 return Replacement("folded", by)
+            if how == "merged":  # which takes the same inputs, so these were merged first
+                read = map(producer, self._plan.graph[by].inputs)
+                twins = [name for name in read if name in self._twins.get(node.name, ())]
+                if twins and node.name not in twins:
+                    return Replacement("merged", twins[0])
             if by not in self.kept:
                 continue
             if how == "fused" and _is_part_of(node, self.kept[by]):

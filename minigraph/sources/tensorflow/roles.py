@@ -27,6 +27,7 @@ _KINDS: dict[str, Kind] = KINDS | {
     "ResourceGather": "pick",
     "TensorListFromTensor": "reshape",
     "TensorListStack": "reshape",
+    "TensorArrayGatherV3": "reshape",
 }
 _UPDATE = re.compile(r"(Resource)?(Sparse)?(Apply|Assign|Scatter|StridedSliceAssign|CountUpTo)")
 # TensorFlow calls these stateful, but their state lasts for one run, or is that of their bodies.
@@ -54,7 +55,9 @@ def kind_of(op: tf.Operation, role: Role) -> Kind:
         return "map" if is_made_by(op, "map_fn") else "scan" if is_made_by(op, "scan") else "while"
     if op.type == "NoOp" and op.control_inputs and all(map(_initializes, op.control_inputs)):
         return "initialize"
-    return "" if role == "read" and op.type == "Identity" else _KINDS.get(op.type, "")
+    is_plain_read = role == "read" and op.type == "Identity"
+    lists_axes = op.type == "Range" and op.inputs[1].op.type == "Rank"  # so it is always small
+    return "" if is_plain_read or lists_axes else _KINDS.get(op.type, "")
 
 
 def _kind_of_update(op: tf.Operation) -> Kind:

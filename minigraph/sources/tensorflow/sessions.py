@@ -45,6 +45,7 @@ class _Call:
     session: _Session
     line: Line
     graph_size: int
+    start: float
     plan: WatchedPlan | None = None
     feeds: dict[str, np.ndarray] = field(default_factory=dict)
     is_followed: bool = False
@@ -52,7 +53,6 @@ class _Call:
     metadata: Any = None
     result: Any = None
     error: BaseException | None = None
-    start: float = 0.0
 
     def digest(self) -> Hashable:
         return frozenset((name, digest_of(value)) for name, value in self.feeds.items())
@@ -113,7 +113,7 @@ class SessionWatcher(Watcher):
         with self.source.lock:
             known = self._sessions.get(session) or self._add(session)
             size = len(known.reader.update(session.graph).nodes)
-        return _Call(known, self.program.current_line(), size, start=perf_counter())
+        return _Call(known, self.program.current_line(), size, perf_counter())
 
     def execute(
         self,
@@ -148,17 +148,18 @@ class SessionWatcher(Watcher):
         self, call: _Call, fetches: list[Any], feeds: dict[Any, np.ndarray], options: Buffer
     ) -> bytes | None:
         """Find the run's plan. If the run is to be traced, return the options for that."""
-        start, session = perf_counter(), call.session
+        session = call.session
         call.feeds = {tensor.deref().name: value for tensor, value in feeds.items()}
         names = [fetch.name for fetch in fetches]
         key = frozenset(names), frozenset(call.feeds)
         plan = session.plans.get(key)
         if plan is None:
+            start = perf_counter()
             record = plan_for(session.reader.record, names, sorted(call.feeds))
             plan = session.plans.setdefault(key, WatchedPlan(record, session.reader))
+            call.start += perf_counter() - start  # our own time is not the run's
         call.plan = plan
         call.is_followed = self.source.should_follow(plan.first_record, call.line)
-        call.start += perf_counter() - start  # our own time is not the run's
         # Only a trace tells what the optimiser did, so a plan's first run gets one in any case.
         if not session.can_trace or not plan.wants_trace(call.is_followed):
             return None

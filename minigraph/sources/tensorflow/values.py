@@ -6,6 +6,7 @@ import tensorflow as tf
 from minigraph.records.graph import Output
 from minigraph.records.preview import RESOURCE, Preview, preview
 
+_ARRAYS = (np.ndarray, np.generic)
 # To read the start of a constant is to copy all of it.
 _LARGEST_CONSTANT_READ = 100_000
 
@@ -17,9 +18,9 @@ def output_of(tensor: tf.Tensor) -> Output:
 
 def preview_of(value: object) -> Preview | None:
     """Of something that a session is fed or returns."""
+    if isinstance(value, _ARRAYS):
+        return RESOURCE if value.dtype.names else preview(value)  # quantised types have fields
     if isinstance(value, bytes):
-        return preview(value)
-    if isinstance(value, np.ndarray | np.generic) and not value.dtype.names:
         return preview(value)
     return None if value is None else RESOURCE
 
@@ -34,13 +35,8 @@ def preview_of_constant(op: tf.Operation) -> Preview | None:
     return preview_of(tf.make_ndarray(op.get_attr("value")))
 
 
-def preview_of_eager(tensor: tf.Tensor, with_values: bool = True) -> Preview | None:
-    """Asking for values makes the program wait for a GPU, so most calls go without them."""
-    if _is_opaque(tensor):
-        return RESOURCE
-    if with_values:
-        return preview_of(tensor.numpy())
-    return Preview(tensor.dtype.name, tensor._shape_tuple(), ())
+def preview_of_eager(tensor: tf.Tensor) -> Preview | None:
+    return RESOURCE if _is_opaque(tensor) else preview_of(tensor.numpy())
 
 
 def _is_opaque(tensor: tf.Tensor) -> bool:
