@@ -1,0 +1,102 @@
+"""Make the recordings of TensorFlow, PyTorch and JAX that lessons 14 and 16 show.
+
+pip install ".[frameworks]"
+python -m minigraph.classroom.remake notebooks/data
+"""
+
+import argparse
+import inspect
+import linecache
+from pathlib import Path
+from typing import Any
+
+from minigraph.classroom import examples, network
+from minigraph.observe import Counts, Trace, record
+from minigraph.records import file
+from minigraph.records.findings import Verdict
+from minigraph.records.history import Snapshot
+from minigraph.records.lines import NO_LINE
+from minigraph.sources.graphs import graph_record
+
+# These run as a file of their own, "lesson.py", after the two examples. So the recordings quote
+# lines that a learner has seen, and hold no path of the machine that made them.
+SCORER = """
+with tf.Graph().as_default(), tf.compat.v1.Session() as sess:
+    x, prediction, certainty = build_scorer(tf.compat.v1, weights)
+    sess.run([prediction, certainty], {x: points})
+"""
+SESSION = """
+with tf.Graph().as_default(), tf.compat.v1.Session() as sess:
+    x = tf.compat.v1.placeholder(tf.float32, [None, 2], name="x")
+    target = tf.compat.v1.placeholder(tf.float32, [None, 1], name="target")
+    constants = [tf.constant(w, name=name) for w, name in zip(weights, ["w1", "b1", "w2", "b2"])]
+    prediction, errors = forward(x, target, *constants, tf.tanh)
+    sess.run(prediction, {x: points})
+"""
+FUNCTION = """
+@tf.function
+def predict(x, target, w1, b1, w2, b2):
+    prediction, errors = forward(x, target, w1, b1, w2, b2, tf.tanh)
+    return prediction
+
+for count in (200, 200, 50):
+    predict(points[:count], labels[:count], *weights)
+"""
+TORCH_FX = """
+def predict(x, target, w1, b1, w2, b2):
+    prediction, errors = forward(x, target, w1, b1, w2, b2, torch.tanh)
+    return prediction
+
+graphs = {"predict": torch.fx.symbolic_trace(predict)}
+"""
+JAXPR = """
+def predict(x, target, w1, b1, w2, b2):
+    prediction, errors = forward(x, target, w1, b1, w2, b2, jax.numpy.tanh)
+    return prediction
+
+for_each = jax.vmap(predict, in_axes=(0, 0, None, None, None, None))
+graphs = {
+    "predict": jax.make_jaxpr(predict)(points, labels, *weights),
+    "one point": jax.make_jaxpr(predict)(points[0], labels[0], *weights),
+    "vmap": jax.make_jaxpr(for_each)(points, labels, *weights),
+}
+"""
+
+
+def _run_as_lesson(program: str, **libraries: object) -> dict[str, Any]:
+    shown = [inspect.getsource(function) for function in (examples.build_scorer, examples.forward)]
+    source = "\n".join(["from __future__ import annotations", *shown, program])
+    linecache.cache["lesson.py"] = len(source), None, source.splitlines(keepends=True), "lesson.py"
+    points, labels = network.make_data()
+    names = {"__name__": "lesson", "points": points, "labels": labels, **libraries}
+    names["weights"] = examples.trained_weights()
+    exec(compile(source, "lesson.py", "exec"), names)
+    return names
+
+
+def _save_graphs(graphs: dict[str, object], path: Path) -> None:
+    traces = [Trace(name, graph_record(graph), NO_LINE) for name, graph in graphs.items()]
+    verdict = Verdict([], None, 0.0, was_cut_short=False)
+    file.write(Snapshot(Counts(traces=len(traces)), [], [], traces, verdict), path)
+
+
+def remake(folder: Path) -> None:
+    import jax
+    import tensorflow
+    import torch
+
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, program in {"scorer": SCORER, "session": SESSION, "function": FUNCTION}.items():
+        with record(engine=tensorflow) as recording:
+            _run_as_lesson(program, tf=tensorflow)
+        recording.save(folder / f"tensorflow-{name}.json")
+    _save_graphs(_run_as_lesson(TORCH_FX, torch=torch)["graphs"], folder / "torch-fx.json")
+    _save_graphs(_run_as_lesson(JAXPR, jax=jax)["graphs"], folder / "jaxpr.json")
+    versions = [f"{each.__name__} {each.__version__}" for each in (tensorflow, torch, jax)]
+    (folder / "versions.txt").write_text("\n".join(versions) + "\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path, help="where to write them, such as notebooks/data")
+    remake(parser.parse_args().folder)
