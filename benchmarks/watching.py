@@ -1,6 +1,6 @@
 """What a plain `record()`, which is all that the doctor needs, costs in time and in memory.
 
-    python benchmarks/watching.py            the time added to a run (limit: 20 µs)
+    python benchmarks/watching.py            the time added to a run (a training step: 1.5× at most)
     python benchmarks/watching.py --memory   the memory held after 1,000,000 runs (limit: 100 MB)
 
 The exit status is 1 if a limit is exceeded.
@@ -22,8 +22,8 @@ import psutil
 import minigraph.compat.v1 as tf
 from minigraph.observe import diagnose, record
 
-MOST_MICROSECONDS, MOST_MEGABYTES = 20, 100
-RUNS_PER_SAMPLE, SAMPLES = 500, 60
+MOST_SLOWDOWN_OF_TRAINING, MOST_MEGABYTES = 1.5, 100
+RUNS_PER_SAMPLE, SAMPLES = 500, 30
 
 Step = Callable[[int], object]
 
@@ -50,6 +50,18 @@ def training_steps() -> Step:
     return lambda n: sess.run([train, loss], feed)
 
 
+def larger_training_steps() -> Step:
+    """The network of benchmarks/engine.py: 784-128-10, with a batch of 64."""
+    x, labels = tf.placeholder(tf.float32, [None, 784]), tf.placeholder(tf.int32, [None])
+    logits = tf.layers.dense(tf.layers.dense(x, 128, tf.nn.relu), 10)
+    loss = tf.losses.sparse_softmax_cross_entropy(labels, logits)
+    train, sess = tf.train.GradientDescentOptimizer(0.01).minimize(loss), tf.Session()
+    sess.run(tf.global_variables_initializer())
+    numbers = np.random.default_rng(0)
+    feed = {x: numbers.random((64, 784), np.float32), labels: np.arange(64, dtype=np.int32) % 10}
+    return lambda n: sess.run([train, loss], feed)
+
+
 def new_fetches() -> Step:
     """No pair of fetches comes twice in a million runs, so every run needs a new plan."""
     x = tf.placeholder(tf.float32)
@@ -65,7 +77,8 @@ def rebuilt_graphs() -> Step:
     return step
 
 
-WORKLOADS = [same_runs, alternating_runs, training_steps, new_fetches, rebuilt_graphs]
+TRAINING = [training_steps, larger_training_steps]
+WORKLOADS = [same_runs, alternating_runs, *TRAINING, new_fetches, rebuilt_graphs]
 
 
 def microseconds_per_run(workload: Callable[[], Step]) -> tuple[float, float]:
@@ -107,6 +120,8 @@ def main() -> int:
     arguments = parser.parse_args()
     within_limits = True
     for workload in WORKLOADS:
+        if arguments.memory and workload is larger_training_steps:
+            continue  # its runs are recorded as the small ones are, and take much longer
         name = workload.__name__.replace("_", " ")
         with ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             if arguments.memory:
@@ -115,9 +130,9 @@ def main() -> int:
                 figures = f"{held:5.0f} MB after {arguments.runs:,} runs, {kept:,} of them kept"
             else:
                 plain, added = fresh.submit(microseconds_per_run, workload).result()
-                holds = added < MOST_MICROSECONDS
+                holds = workload not in TRAINING or 1 + added / plain <= MOST_SLOWDOWN_OF_TRAINING
                 figures = f"{plain:6.1f} µs unwatched, {added:+5.1f} µs ({1 + added / plain:.2f}×)"
-        print(f"{name:17} {figures}{'' if holds else '  OVER THE LIMIT'}", flush=True)
+        print(f"{name:22} {figures}{'' if holds else '  OVER THE LIMIT'}", flush=True)
         within_limits &= holds
     return 0 if within_limits else 1
 

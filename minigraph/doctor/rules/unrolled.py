@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from minigraph.doctor import sketches
@@ -16,46 +16,43 @@ _MANY_COPIES = 100
 
 
 @dataclass(slots=True)
-class _Function:
-    name: str
-    copies: dict[Line, int]  # in the trace that has most
-    ops: int = 0
-    seconds: float = 0.0
+class _Loop:
+    """As it was in the trace that has most of its operations."""
+
+    function: str
+    copies: dict[Line, int]
+    ops: int
+    seconds: float
 
 
 class LoopUnrolled(Rule):
     def __init__(self) -> None:
-        self._functions: dict[Hashable, _Function] = {}
-        self._found_in_a_callee = False
+        self._loops: dict[Line, _Loop] = {}  # by its first line, which a caller's trace has too
 
     def on_function_traced(self, event: FunctionTraced) -> None:
         graph = event.trace.graph_record
-        # The trace of a caller may hold the copies of its callee again.
-        copies = {} if self._found_in_a_callee else _copies_by_line(graph)
-        self._found_in_a_callee = event.is_nested and (self._found_in_a_callee or bool(copies))
+        copies = _copies_by_line(graph)
         if not copies:
             return
-        new = _Function(event.function.name, copies)
-        function = self._functions.setdefault(event.function.code, new)
-        function.copies = max(function.copies, copies, key=lambda each: max(each.values()))
         ops = sum(node.line in copies for node in graph.nodes)
-        function.ops += ops
-        function.seconds += event.seconds * ops / len(graph.nodes)
+        first = next(iter(copies))
+        if first not in self._loops or ops > self._loops[first].ops:
+            seconds = event.seconds * ops / len(graph.nodes)
+            self._loops[first] = _Loop(event.function.name, copies, ops, seconds)
 
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
-        for function in self._functions.values():
-            copies = next(iter(function.copies.values()))
+        for line, loop in self._loops.items():
             yield finding_at(
-                function.copies,
+                loop.copies,
                 "loop-unrolled",
-                f"A Python loop put {copies:,} copies of this line's operations into the trace of "
-                f"'{function.name}'. A loop over Python values runs while tracing, and every pass "
-                "adds nodes. Loop over tf.range, a tensor or a data set, which builds the body "
-                "once, or work on the whole tensor at once.",
+                f"A Python loop put {loop.copies[line]:,} copies of this line's operations into "
+                f"the trace of '{loop.function}'. A loop over Python values runs while tracing, "
+                "and every pass adds nodes. Loop over tf.range, a tensor or a data set, which "
+                "builds the body once, or work on the whole tensor at once.",
                 sketches.LOOP_IN_THE_GRAPH,
-                function.seconds,
-                copies=copies,
-                ops_built=function.ops,
+                loop.seconds,
+                copies=loop.copies[line],
+                ops_built=loop.ops,
             )
 
 
