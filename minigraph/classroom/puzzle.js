@@ -178,6 +178,7 @@ function render({ model, el }) {
       model.get("_truth"),
       model.get("guess"),
     ];
+    if (!question.picture) return; // It is on its way.
     // A click only repaints the question, so that the node keeps the keyboard's focus.
     const wanted = truth ?? question.picture;
     if (wanted !== shown) draw(canvas, truth ?? question);

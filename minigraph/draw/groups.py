@@ -50,6 +50,15 @@ def is_training(member: Member) -> bool:
     return isinstance(member, Group) and member.kind in ("gradients", "optimizer")
 
 
+def _body_label(owner: Node, label: str) -> str:
+    if owner.role == "other":  # It calls a function, and the label is that function's name.
+        return label
+    *scopes, name = owner.name.split("/")
+    if scopes and owner.bodies[0].is_wired:  # Its owner is a mere part, such as "cond/Merge".
+        name = scopes[-1]
+    return f"{name}: {label}"
+
+
 def nest(nodes: list[Node]) -> Group:
     """One group for each body, and for each scope in the names of a body's nodes."""
     root = Group("", "", "scope")
@@ -64,9 +73,8 @@ def nest(nodes: list[Node]) -> Group:
             scope = ""
         if (body, scope) not in found:
             if body and not scope:
-                outer, _, label = body.owner.rpartition("/")
-                is_call = owners[body.owner].role == "other"  # Its body has the function's name.
-                label = body.label if is_call else f"{label}: {body.label}"
+                outer = body.owner.rpartition("/")[0]
+                label = _body_label(owners[body.owner], body.label)
                 group = Group(f"{body.owner} ({body.label})", label, "body")
                 parent = group_for(owners[body.owner].body, outer)
             else:

@@ -11,6 +11,7 @@ from minigraph.records.run import Run
 
 T = TypeVar("T")
 MAX_CHIPS = 200
+NO_TIMELINE: Data = {"total": 0, "kept": [], "dropped": "", "sizes": [], "chips": []}
 DIFFERENT_GRAPHS = "Those two runs ran different graphs, so they share no node to compare."
 
 

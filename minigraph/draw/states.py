@@ -25,8 +25,8 @@ LOOKS = {
     "unbuilt": Look("", "not built yet", "grey", "dotted"),
     "idle": Look("", "", "grey", "solid"),
 }
-ACTIVE = ("failed", "executed", "planned")
-GIVES_A_VALUE = (*ACTIVE, "fed", "optimised")
+ACTIVE = ("failed", "executed", "planned", "optimised")
+GIVES_A_VALUE = (*ACTIVE, "fed")
 NOT_OBSERVED = "needed, not observed"  # what "planned" means once a run is over
 SIDE_MARKS = {"first": "A", "second": "B", "both": "2×"}  # when two runs are compared
 

@@ -35,7 +35,7 @@ class GraphExplorer(Viewer):
     fetches = Checked()
     feeds = Checked()
     mode = traitlets.Enum(["fetch", "feed"], "fetch").tag(sync=True)
-    _choice = traitlets.Any().tag(sync=True)
+    _choice = traitlets.Any({"fetches": [], "feeds": [], "code": ""}).tag(sync=True)
 
     def __init__(self, graph: object = None, session: object = None, **choices: Any) -> None:
         self._target = target_for(graph, session)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import traitlets
 
 from minigraph.draw import assets, viewer_data
-from minigraph.draw.history import DIFFERENT_GRAPHS, History
+from minigraph.draw.history import DIFFERENT_GRAPHS, NO_TIMELINE, History
 from minigraph.draw.page import NO_RUNS
 from minigraph.widgets.event_loop import Deferred
 from minigraph.widgets.viewer import Checked, Viewer
@@ -32,7 +32,7 @@ class RunViewer(Viewer):
 
     run = Checked().tag(sync=True)
     compare = Checked().tag(sync=True)
-    _timeline = traitlets.Any().tag(sync=True)
+    _timeline = traitlets.Any(NO_TIMELINE).tag(sync=True)
 
     def __init__(self, recording: Recording, **choices: Any) -> None:
         self.recording = recording

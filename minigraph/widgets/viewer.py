@@ -33,6 +33,7 @@ class Checked(traitlets.Any):
 class Viewer(WithStill, anywidget.AnyWidget):
     """The public traits are what the mouse can choose; the others carry data to the browser.
 
+    The browser may render it before the first change arrives, so each default must do for that.
     A subclass calls `_use_graph` and then `_show`, and `_configure` at the end of its `__init__`.
     """
 

@@ -5,8 +5,8 @@ import { firstState } from "./view.js";
 
 /** @import { Drawing } from "./drawing.js" */
 
-const ACTIVE = new Set(["failed", "executed", "planned"]);
-const GIVES_A_VALUE = new Set([...ACTIVE, "fed", "optimised"]);
+const ACTIVE = new Set(["failed", "executed", "planned", "optimised"]);
+const GIVES_A_VALUE = new Set([...ACTIVE, "fed"]);
 const LETTER_WIDTH = 6.7;
 const LABEL_PADDING = 12;
 export const SIDE_MARKS = { first: "A", second: "B", both: "2×" };
