@@ -1,5 +1,7 @@
 """Every test starts as a new program does: eager, with an empty default graph and no hook."""
 
+import os
+
 import pytest
 
 import minigraph.compat.v1 as v1
@@ -24,7 +26,31 @@ def tf():
     return v1
 
 
+ENGINE = {"compat", "conformance", "core", "data", "ops", "optimise", "support", "tracing", "train"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
 def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "browser":
             item.add_marker(pytest.mark.browser)
+        elif item.path.parent.name in ENGINE and not item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.engine)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
+
+
+def fail_if_skipped(report):
+    """Where all is meant to be installed, a skip would hide that something is not."""
+    if report.skipped and os.environ.get("MINIGRAPH_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"MINIGRAPH_NO_SKIPS forbids this skip: {report.longrepr}"
+    return report

@@ -66,13 +66,22 @@ class ElementwiseLoops:
     def _values(self, loop: Node, body: Body, parameters: list[Value]) -> dict[str, Value]:
         """What each output in `body` is, given its parameters. All from outside is fixed."""
         values = dict(zip(body.parameters, parameters, strict=False))
-        for node in self._nodes_in[BodyId(loop.name, body.label)]:
+        here = BodyId(loop.name, body.label)
+        for node in self._nodes_in[here]:
             if node.kind == "parameter":
                 continue
-            value = self._result(node, [values.get(name, Value.FIXED) for name in node.inputs])
+            inputs = [values.get(name) or self._from_elsewhere(name, here) for name in node.inputs]
+            value = self._result(node, inputs)
             for name, output in zip(node.output_names, node.outputs, strict=True):
                 values[name] = Value.OTHER if value == Value.ITEM and _is_large(output) else value
         return values
+
+    def _from_elsewhere(self, name: str, here: BodyId) -> Value:
+        """With wired bodies, a value can also come straight out of an inner branch or loop."""
+        body = self._graph[name].body
+        if body is None or self._graph[body.owner].body != here:
+            return Value.FIXED
+        return Value.ITEM if self._is_map(self._graph[body.owner]) else Value.OTHER
 
     def _result(self, node: Node, inputs: list[Value]) -> Value:
         highest = max(inputs, default=Value.FIXED)
@@ -95,8 +104,8 @@ class ElementwiseLoops:
     def _gathers(self, old: str, new: str, values: dict[str, Value]) -> bool:
         if self._graph[new].kind not in ("add", "accumulate"):
             return False
-        others = self._other_inputs(old, new)
-        return bool(others) and all(values.get(name) == Value.ITEM for name in others)
+        others = {values.get(name, Value.FIXED) for name in self._other_inputs(old, new)}
+        return others - {Value.FIXED} == {Value.ITEM}  # a concatenation's axis may be an input
 
     def _other_inputs(self, old: str, new: str) -> list[str]:
         """What `new` is made of besides `old`. It must use `old` exactly once."""

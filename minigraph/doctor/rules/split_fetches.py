@@ -28,6 +28,7 @@ _LARGE_FEED = 4_096  # values
 class _Plan:
     fed: tuple[str, ...]
     computing: set[str]  # the nodes that do work, without the contents of branches and loops
+    folded: set[str]  # an optimiser computes these for the plan's first run, and never again
     is_stateless: bool
     updates: bool
     runs: int = 0
@@ -40,10 +41,12 @@ class _Plan:
     def shared_work(self, other: "_Plan") -> int:
         if self.fed != other.fed:
             return 0
+        if self.runs == 1:
+            return len(self.computing & other.computing)
         if other.serial not in self.shared:
             if len(self.shared) > 4 * _RUNS_COMPARED:
                 self.shared.clear()
-            self.shared[other.serial] = len(self.computing & other.computing)
+            self.shared[other.serial] = len((self.computing - self.folded) & other.computing)
         return self.shared[other.serial]
 
 
@@ -183,7 +186,8 @@ def _runs_that_share_work(
 
 def _new_plan(plan: PlanRecord) -> _Plan:
     computing = {node.name for node in plan.nodes if _does_work(node) and node.body is None}
-    return _Plan(plan.fed, computing - plan.optimised.keys(), plan.is_stateless, bool(plan.updates))
+    folded = {name for name, (how, _) in plan.optimised.items() if how == "folded"}
+    return _Plan(plan.fed, computing, folded, plan.is_stateless, bool(plan.updates))
 
 
 def _does_work(node: Node) -> bool:
