@@ -86,7 +86,8 @@ class Source:
             return ""
         arguments = ", ".join(self.names[tensor] for tensor in step.inputs)
         call = f"{self._global(step.kernel)}({arguments})"
-        used_up = [tensor for tensor in step.last_use_of if tensor not in computed]
+        is_computed = set(computed)  # `in` on a list uses `==`, which can build an Equal node
+        used_up = [tensor for tensor in step.last_use_of if tensor not in is_computed]
         self._unneeded = self._locals_of(used_up)
         if not computed:
             statements = [call]
@@ -95,7 +96,7 @@ class Source:
             statements = [f"outputs = {call}", *taking, "del outputs"]
         else:
             statements = [f"{self._local(computed[0])} = {call}"]
-        never_used = [tensor for tensor in step.last_use_of if tensor in computed]
+        never_used = [tensor for tensor in step.last_use_of if tensor in is_computed]
         if to_delete := self._unneeded + self._locals_of(never_used):
             statements.append(f"del {', '.join(to_delete)}")
         return "; ".join(statements)

@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 import pytest
 
+import minigraph
 from minigraph.core import quick
 from minigraph.core.hooks import Hook
 from minigraph.ops.definition import Definition
@@ -131,6 +132,21 @@ def test_the_function_drops_each_value_after_its_last_use(tf):
     for _ in range(quick.RUNS_BEFORE_GENERATING + 2):
         assert sess.run(y).tolist() == [11, 12]
     assert max(alive) == 1
+
+
+def test_traced_functions_and_their_loops_take_the_quick_path_too():
+    total, runs = minigraph.Variable(0.0), 2 * quick.RUNS_BEFORE_GENERATING
+
+    @minigraph.function(autograph=False)
+    def step(x):
+        first, _ = minigraph.unstack(x)
+        [doubled] = minigraph.while_loop(lambda v: v < 8, lambda v: [v * 2], [first])
+        return total.assign_add(doubled)
+
+    results = [float(step(minigraph.ones([2]))) for _ in range(runs)]
+    assert results == [8.0 * count for count in range(1, runs + 1)]
+    squares = minigraph.data.Dataset.range(runs).map(lambda n: n * n + 1)
+    assert [int(each) for each in squares] == [n * n + 1 for n in range(runs)]
 
 
 def test_constants_that_only_look_alike_stay_apart(tf):
