@@ -49,10 +49,10 @@ RESOURCE = Preview("resource", (), ())  # something that is no array, such as an
 
 def preview(value: np.ndarray | np.generic | bytes) -> Preview:
     """Copy the start of a value, so that later changes to it do not show."""
-    array = np.array(value, object) if isinstance(value, bytes) else value
-    if not array.dtype.hasobject:
-        head = array.flat[:ELEMENTS_KEPT].tolist() if array.ndim else [array.item()]
-        return Preview(_name_of(array.dtype), array.shape, tuple(head))
+    array = np.asarray(value, object if isinstance(value, bytes) else None)
+    dtype = _name_of(array.dtype)
+    if dtype != "object":
+        return Preview(dtype, array.shape, tuple(array.flat[:ELEMENTS_KEPT].tolist()))
     texts = array.flat[:ELEMENTS_KEPT].tolist()
     if not all(isinstance(text, bytes | str) for text in texts):
         return RESOURCE

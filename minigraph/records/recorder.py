@@ -77,7 +77,8 @@ class Recorder(Listener):
             weight += len(run.finished) // 30
         if run.error:  # its traceback holds on to the feeds
             weight += 15 + sum(map(_value_weight, run.feeds.values()))
-        if run.plan not in self._plans_seen:
+        is_last_plan = self._last_group is not None and self._last_group.run.plan is run.plan
+        if not is_last_plan and run.plan not in self._plans_seen:
             self._plans_seen.add(run.plan)
             weight += _PLAN_WEIGHT + len(run.plan.needed) // 30 + self._new_graph_weight(run)
         return weight

@@ -4,6 +4,8 @@ from typing import Any
 
 from minigraph.support import nest
 
+NESTS = (list, tuple, dict)
+
 
 def name_of(fetch: object) -> str:
     name = fetch if isinstance(fetch, str) else getattr(fetch, "name", None)
@@ -13,6 +15,6 @@ def name_of(fetch: object) -> str:
 def names_of(fetches: object) -> Any:
     if type(fetches) is list:  # the usual case, for which `nest` takes several times as long
         return [names_of(fetch) for fetch in fetches]
-    if isinstance(fetches, list | tuple | dict):
+    if isinstance(fetches, NESTS):
         return nest.map_leaves(name_of, fetches)
     return name_of(fetches)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from minigraph.doctor import sketches
 from minigraph.doctor.grouping import by_loop
 from minigraph.doctor.rule import MANY, Rule, finding_at, lines_of
-from minigraph.records.events import CallSite, NodeBuilt, RunEnded, SessionRecord
+from minigraph.records.events import CallSite, NodeBuilt, RunEnded
 from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord, Node, producer
 from minigraph.records.lines import Line
 from minigraph.records.preview import ELEMENTS_KEPT
-from minigraph.support.weak import WeakKeyDictionary, WeakSet
+from minigraph.support.weak import WeakKeyDictionary
 
 _FEW_PASSES = 5
 _RUNS_PER_TRIAL = 5  # a pass with more runs may be one trial of a sweep
@@ -81,6 +81,7 @@ class _Growth:
 @dataclass(slots=True)
 class _Graph:
     has_run: bool = False  # building before that is never a mistake
+    newest_session: int = 0  # that has run it
     restarts: int = 0  # runs that set the variables up
     additions: dict[Line, _Addition] = field(default_factory=dict)
     growth: dict[Hashable, _Growth] = field(default_factory=dict)
@@ -89,7 +90,6 @@ class _Graph:
 class GraphGrows(Rule):
     def __init__(self) -> None:
         self._graphs: WeakKeyDictionary[GraphRecord, _Graph] = WeakKeyDictionary()
-        self._sessions_that_ran: WeakSet[SessionRecord] = WeakSet()
         self._repeated: list[_Growth] = []  # these outlive their graphs
 
     def on_node_built(self, event: NodeBuilt) -> None:
@@ -110,9 +110,9 @@ class GraphGrows(Rule):
         if event.session is None:
             return
         graph = self._state_of(event.session.graph)
-        is_first_of_session = event.session not in self._sessions_that_ran
+        is_first_of_session = event.session.number > graph.newest_session
         if is_first_of_session:
-            self._sessions_that_ran.add(event.session)
+            graph.newest_session = event.session.number
         graph.restarts += event.run.plan.only_sets_up
         for line, addition in graph.additions.items():
             # One initializer for each session is no cause of its own.

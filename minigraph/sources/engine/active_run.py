@@ -16,7 +16,7 @@ from minigraph.records.plan import PlanRecord, plan_for
 from minigraph.records.run import Run
 from minigraph.sources.engine.nodes import body_id, preview_of
 from minigraph.sources.engine.steps import StepRecorder
-from minigraph.sources.names import name_of, names_of
+from minigraph.sources.names import NESTS, name_of, names_of
 from minigraph.sources.program import digest_of
 from minigraph.support import nest
 
@@ -114,6 +114,6 @@ class ActiveRun:
 def _previews_of(result: Any) -> Any:
     if type(result) is list:  # the usual case, for which `nest` takes several times as long
         return [_previews_of(part) for part in result]
-    if isinstance(result, list | tuple | dict):
+    if isinstance(result, NESTS):
         return nest.map_leaves(preview_of, result)
     return preview_of(result)

@@ -18,6 +18,7 @@ from minigraph.records.preview import RESOURCE, UNINITIALIZED, Preview, preview
 from minigraph.sources.operation_types import ELEMENTWISE, KINDS
 from minigraph.sources.program import Program
 
+_ARRAYS = (np.ndarray, np.generic, bytes)
 _ROLES: dict[str, Role] = {
     "Const": "constant",
     "Placeholder": "input",
@@ -142,8 +143,10 @@ def _names(items: Collection[Fetch]) -> tuple[str, ...]:
 
 def preview_of(value: Any) -> Preview | None:
     """Of whatever a run passes around: an array, a variable's cell, None or another object."""
-    if isinstance(value, np.ndarray | np.generic | bytes):
+    if value is None:
+        return None
+    if isinstance(value, _ARRAYS):
         return preview(value)
     if isinstance(value, Cell):
         return UNINITIALIZED if value.value is None else preview_of(value.value)
-    return None if value is None else RESOURCE
+    return RESOURCE
