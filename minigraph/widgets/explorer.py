@@ -7,13 +7,13 @@ from typing import Any
 import traitlets
 
 from minigraph.draw import assets, viewer_data
+from minigraph.observe import record
 from minigraph.records.findings import counted
 from minigraph.records.graph import Node, producer
 from minigraph.records.run import Run
-from minigraph.sources.graphs import plan_run
 from minigraph.widgets import feed_text
 from minigraph.widgets.event_loop import after_each_cell
-from minigraph.widgets.explorer_targets import target_for
+from minigraph.widgets.explored_graph import ExploredGraph
 from minigraph.widgets.feed_text import Typed
 from minigraph.widgets.viewer import Checked, Viewer
 
@@ -38,8 +38,9 @@ class GraphExplorer(Viewer):
     _choice = traitlets.Any({"fetches": [], "feeds": [], "code": ""}).tag(sync=True)
 
     def __init__(self, graph: object = None, session: object = None, **choices: Any) -> None:
-        self._target = target_for(graph, session)
-        self.graph = self._target.graph
+        self._explored = ExploredGraph(graph, session)
+        self._runner = self._explored.runner
+        self.graph = self._explored.graph
         self.last_run: Run | None = None
         self.result: Any = None
         self._typed: dict[str, Typed] = {}
@@ -51,16 +52,16 @@ class GraphExplorer(Viewer):
 
     @property
     def session(self) -> Any:
-        return self._target.session
+        return self._runner.session
 
     @session.setter
     def session(self, session: Any) -> None:
-        self._target.session = session
+        self._runner.session = session
 
     @property
     def plan(self) -> Run:
         """What the current choice would run, as the engine plans it."""
-        return plan_run(self.graph, self.fetches, list(self.feeds), self._target.record)
+        return self._explored.plan(self.fetches, list(self.feeds))
 
     @property
     def code(self) -> str:
@@ -72,6 +73,8 @@ class GraphExplorer(Viewer):
         if not self.fetches:
             self._notice = NOTHING_FETCHED
             return []
+        if self._runner.refusal:
+            raise ValueError(self._runner.refusal)
         feeds = self._feeds_to_give(self.plan)
         for name, value in feeds.items():
             if value is None:
@@ -87,7 +90,7 @@ class GraphExplorer(Viewer):
 
     def initialize(self) -> None:
         """Run the initializer of every variable, without adding a node to the graph."""
-        initializers = self._target.initializers()
+        initializers = self._runner.initializers()
         # The picture goes back to the choice: in this run, the chosen fetch would look pruned.
         self._plan()
         self._execute(initializers, {})
@@ -99,13 +102,11 @@ class GraphExplorer(Viewer):
         super().close()
 
     def _execute(self, fetches: Any, feeds: dict[str, Any]) -> Any:
-        if self._target.why_it_cannot_run:
-            raise ValueError(self._target.why_it_cannot_run)
         self.result = None
-        recording = self._target.new_recording()
+        recording = record(engine=self._runner.engine)
         try:
             with recording:
-                self.result = self._target.run(fetches, feeds)
+                self.result = self._runner.run(fetches, feeds)
             return self.result
         finally:
             ours = [run for run in recording.runs if run.graph is self.graph]
@@ -131,11 +132,11 @@ class GraphExplorer(Viewer):
 
     @traitlets.validate("fetches")
     def _check_fetches(self, proposal: Any) -> list[str]:
-        return list(dict.fromkeys(self._target.fetch_names(proposal.value)))
+        return list(dict.fromkeys(self._explored.fetch_names(proposal.value)))
 
     @traitlets.validate("feeds")
     def _check_feeds(self, proposal: Any) -> dict[str, Any]:
-        return self._target.feeds_by_name(proposal.value)
+        return self._explored.feeds_by_name(proposal.value)
 
     @traitlets.observe("fetches", "feeds")
     def _plan(self, _: object = None) -> None:
@@ -146,13 +147,13 @@ class GraphExplorer(Viewer):
             self._show_run(plan)
 
     def _show_run(self, run: Run) -> None:
-        grouping = self._use_graph(self._target.record)
+        grouping = self._use_graph(self._explored.record)
         describe = viewer_data.plan_data if run.is_plan else viewer_data.run_data
         self._show([run], [describe(run, grouping)])
 
     def _show_new_nodes(self) -> None:
         with self._lock, self.hold_sync():
-            if self._grouping is None or self._grouping.record is self._target.record:
+            if self._grouping is None or self._grouping.record is self._explored.record:
                 return
             if self._shown[0].is_plan:
                 self._plan()
@@ -167,7 +168,7 @@ class GraphExplorer(Viewer):
         names = feed_text.notebook_names()
 
         def source(name: str) -> str:
-            return names.get(id(self._target.element(name)), repr(name))
+            return names.get(id(self._explored.element(name)), repr(name))
 
         inputs = [node for node in plan.plan.nodes if node.role == "input" and not node.kind]
         needed = [name for node in inputs for name in node.output_names]
@@ -179,8 +180,8 @@ class GraphExplorer(Viewer):
             "fetches": [{"name": name, "label": name.removesuffix(":0")} for name in self.fetches],
             "feeds": [self._describe_feed(name) for name in [*self.feeds, *needed]],
             "code": feed_text.run_line(session, [source(name) for name in self.fetches], given),
-            "has_variables": bool(self._target.initializers()),
-            "cannot_run": self._target.why_it_cannot_run,
+            "has_variables": bool(self._runner.initializers()),
+            "cannot_run": self._runner.refusal,
         }
 
     def _describe_feed(self, name: str) -> viewer_data.Data:
@@ -198,7 +199,7 @@ class GraphExplorer(Viewer):
         }
 
     def _hint(self, name: str) -> str:
-        node = self._target.record[name]
+        node = self._explored.record[name]
         return feed_text.example(node.outputs[node.output_names.index(name)])
 
     def _receive(self, _: object, message: Mapping[str, str], __: object) -> None:
@@ -207,9 +208,9 @@ class GraphExplorer(Viewer):
         try:
             match action:
                 case "toggle_fetch":
-                    self._toggle_fetch(self._target.record[name])
+                    self._toggle_fetch(self._explored.record[name])
                 case "toggle_feed":
-                    self._toggle_feed(self._target.record[name])
+                    self._toggle_feed(self._explored.record[name])
                 case "drop_fetch":
                     self.fetches = [each for each in self.fetches if each != name]
                 case "drop_feed":
@@ -235,7 +236,7 @@ class GraphExplorer(Viewer):
         names = node.output_names
         if not names:
             raise ValueError(f"'{node.name}' has no output, so there is nothing to feed.")
-        self._target.fetch_names(node.name)  # refuses a node in a branch or a loop
+        self._explored.fetch_names(node.name)  # refuses a node in a branch or a loop
         if any(name in self.feeds for name in names):
             self._drop_feeds(names)
         else:
