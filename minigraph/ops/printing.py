@@ -45,13 +45,18 @@ def _text(value: Any, summarize: int, depth: int = 0) -> str:
     return f"[{separator.join(parts)}]"
 
 
+def _default_stream() -> TextIO:
+    """As in TensorFlow: stderr, except in a notebook, which would show that as a warning."""
+    return sys.stdout if type(sys.stderr).__module__.startswith("ipykernel") else sys.stderr
+
+
 def _print(
     *values: np.ndarray, items: tuple[Any, ...], summarize: int, stream: TextIO | None, **style: str
 ) -> None:
     texts = (_Verbatim(_text(value, summarize)) for value in values)
     filled = nest.map_leaves(lambda leaf: next(texts) if leaf is _TENSOR else leaf, items)
     shown = [item if isinstance(item, str) else pprint.pformat(item) for item in filled]
-    print(*shown, sep=style["sep"], end=style["end"], file=stream or sys.stderr)
+    print(*shown, sep=style["sep"], end=style["end"], file=stream or _default_stream())
 
 
 PRINT = Definition(

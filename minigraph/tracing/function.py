@@ -11,7 +11,7 @@ from minigraph.support import nest
 from minigraph.support.locations import quote_location
 from minigraph.tracing import binding
 from minigraph.tracing.autograph.conversion import trace_converted
-from minigraph.tracing.signature import TraceType, normalised, structure_of, types_of
+from minigraph.tracing.signature import Described, TraceType, normalised, structure_of, types_of
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
 
@@ -38,14 +38,14 @@ class Function:
         autograph: bool = True,
         reduce_retracing: bool = False,
     ) -> None:
-        functools.update_wrapper(self, python_function, updated=())
+        functools.update_wrapper(self, python_function)
         self.python_function = python_function
         self.input_signature = _checked_signature(input_signature)
         self.autograph, self.reduce_retracing = autograph, reduce_retracing
         self._parameters = inspect.signature(python_function)
         self._traces: list[ConcreteFunction] = []
-        # Only arguments that are nested in the same way can share a trace.
-        self._by_structure: dict[Hashable, list[ConcreteFunction]] = {}
+        # Only arguments that are nested alike and have the same Python values can share a trace.
+        self._similar: dict[Hashable, list[ConcreteFunction]] = {}
         # Most calls have exactly the types of a trace, and find it here at once.
         self._by_types: dict[Hashable, ConcreteFunction] = {}
         self._tracing = threading.RLock()
@@ -82,7 +82,8 @@ class Function:
         if trace and trace.fits_variables(leaves):
             return trace, leaves
         with self._tracing:
-            similar = self._by_structure.setdefault(structure, [])
+            fixed = tuple(kind if isinstance(kind, Described) else None for kind in types)
+            similar = self._similar.setdefault((structure, fixed), [])
             trace = _most_specific(similar, types, leaves)
             if trace is None:
                 if self.reduce_retracing:

@@ -1,6 +1,7 @@
 """Saving the variables of a session to a file, and restoring them."""
 
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,13 +27,10 @@ class Saver:
         *,
         max_to_keep: int | None = 5,
         name: str | None = None,
+        keep_checkpoint_every_n_hours: float = 10_000.0,
         **ignored: object,
     ) -> None:
-        if unknown := ignored.keys() - {
-            "keep_checkpoint_every_n_hours",
-            "write_version",
-            "save_relative_paths",
-        }:
+        if unknown := ignored.keys() - {"write_version", "save_relative_paths"}:
             raise TypeError(f"minigraph's Saver does not support {', '.join(sorted(unknown))}.")
         variables = global_variables() if var_list is None else var_list
         if not variables:
@@ -42,6 +40,10 @@ class Saver:
         self._variables: dict[str, Variable] = variables
         self.max_to_keep = max_to_keep
         self.last_checkpoints: list[str] = []
+        # One checkpoint from each such period is kept for good, whatever `max_to_keep` says.
+        self._period = keep_checkpoint_every_n_hours * 3600
+        self._started = time.time()
+        self._kept_for_good: list[str] = []
         # Restoring is a run like any other: it feeds the stored values to assigns.
         with op_scope(name, "save", variables.values()), effects.control_dependencies(None):
             self._inputs = {
@@ -84,8 +86,21 @@ class Saver:
         kept = written[-self.max_to_keep :] if self.max_to_keep else written
         checkpoints.write_state(kept)
         for old in written[: -len(kept)]:
-            checkpoints.file_of(old).unlink(missing_ok=True)
+            if not self._is_kept_for_good(old):
+                checkpoints.file_of(old).unlink(missing_ok=True)
         self.last_checkpoints = kept
+
+    def _is_kept_for_good(self, prefix: str) -> bool:
+        """Is this the first checkpoint to be dropped that was written after a period ended?"""
+        file = checkpoints.file_of(prefix)
+        period_end = self._started + self._period * (len(self._kept_for_good) + 1)
+        if (
+            prefix not in self._kept_for_good
+            and file.exists()
+            and file.stat().st_mtime > period_end
+        ):
+            self._kept_for_good.append(prefix)
+        return prefix in self._kept_for_good
 
     def restore(self, sess: Session, save_path: Prefix | None) -> None:
         """Give the variables their saved values. Everything is checked before anything changes."""

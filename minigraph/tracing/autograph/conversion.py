@@ -131,6 +131,7 @@ def _with_converted_calls(definition: Definition) -> Definition:
     """Change each `f(x)` to `ag__.converted(f)(x)`."""
     if isinstance(definition, ast.FunctionDef):
         definition.decorator_list = []
+        getattr(definition, "type_params", []).clear()  # of `def f[T]`: T is in the closure
     for call in [node for node in ast.walk(definition) if isinstance(node, ast.Call)]:
         owner = call.func.value if isinstance(call.func, ast.Attribute) else None
         if not (isinstance(owner, ast.Name) and owner.id.startswith((AUTOGRAPH, "fscope"))):

@@ -12,6 +12,7 @@ Definition = ast.FunctionDef | ast.Lambda
 
 def find_definition(code: CodeType) -> Definition | None:
     """A copy of the `def` or `lambda` that `code` was compiled from, if its source is at hand."""
+    linecache.checkcache(code.co_filename)  # the file may have been edited and imported again
     text = "".join(linecache.getlines(code.co_filename))
     found = [node for node in _definitions_in(text) if _is_source_of(node, code)]
     # Nested lambdas are listed from the outside in, and the innermost that fits is the right one.
