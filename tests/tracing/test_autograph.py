@@ -1,6 +1,7 @@
 import copy
 import inspect
 import linecache
+import runpy
 import subprocess
 import sys
 import traceback
@@ -310,3 +311,35 @@ def test_the_library_is_loaded_by_the_first_control_flow(tmp_path):
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert done.stdout.split() == ["False", "True"]
+
+
+def test_a_file_that_was_edited_and_imported_again_is_read_again(tmp_path):
+    file = tmp_path / "model.py"
+    for factor in (2, 300):
+        file.write_text(f"def scale(x):\n    return x * {factor} if x > 0 else x\n")
+        assert int(tf.function(runpy.run_path(str(file))["scale"])(tf.constant(1))) == factor
+
+
+def test_nodes_copied_from_an_inner_function_keep_their_lines():
+    @tf.function
+    def inner(x):
+        return tf.square(x)
+
+    assert lines_of(lambda x: inner(x), tf.constant(1))["inner/Square"] == "return tf.square(x)"
+
+
+def test_a_loop_over_a_dataset_that_is_not_rewritten_is_refused():
+    for items in (tf.data.Dataset.range(2), iter(tf.data.Dataset.range(2))):
+        with pytest.raises(RuntimeError, match="AutoGraph"):
+            tf.function(lambda items: list(items))(items)
+
+
+def test_recursion_on_a_tensor_is_a_clear_error():
+    def count_down(n):
+        if n > 0:
+            return count_down(n - 1)
+        return n
+
+    with pytest.raises(ValueError, match="in place of recursion"):
+        tf.function(count_down)(tf.constant(3))
+    assert tf.executing_eagerly()

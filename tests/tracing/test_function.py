@@ -100,3 +100,29 @@ def test_state_kept_for_one_variable_is_not_used_for_another():
     assert [float(first), float(second)] == pytest.approx([-0.29, -0.1])
     with pytest.raises(TypeError, match="keeps state"):
         step.get_concrete_function(first)(second)
+
+
+def test_a_function_that_is_called_often_keeps_its_results():
+    @tf.function
+    def total(n):
+        result = 0
+        for i in tf.range(n):
+            result += i if i % 2 == 0 else 1
+        return result * 2 + n
+
+    # Often enough for the function, the loop and both branches to take the quick path.
+    assert {int(total(tf.constant(6))) for _ in range(40)} == {24}
+
+
+def test_print_shows_values_as_tensorflow_does(capsys):
+    @tf.function
+    def show(x):
+        tf.print([x, 2], {"a": x > 0}, tf.range(10), x / 3, ["b", tf.constant(["c"])], tf.eye(2))
+        tf.print(tf.range(7), "end", summarize=-1, sep="|")
+
+    show(tf.constant(1.0))
+    assert capsys.readouterr().err.splitlines() == [
+        "[1, 2] {'a': 1} [0 1 2 ... 7 8 9] 0.333333343 ['b', [\"c\"]] [[1 0]",
+        " [0 1]]",
+        "[0 1 2 3 4 5 6]|end",
+    ]
