@@ -41,6 +41,18 @@ CLASSES: list[tuple[str, type]] = [
     ("types.experimental.ConcreteFunction", ConcreteFunction),
     ("types.experimental.PolymorphicFunction", Function),
 ]
+# Common mistakes, which need more than "minigraph lacks it".
+_NOT_FOR_TENSORS = {
+    "numpy": (
+        "'SymbolicTensor' object has no attribute 'numpy': a tensor of a graph has no value yet. "
+        "Return it from the tf.function or pass it to sess.run. To see its value while the graph "
+        "runs, use tf.print."
+    ),
+    "assign": (
+        "A tensor has no attribute 'assign': only a tf.Variable can change. TensorFlow also allows "
+        "`variable[i].assign(...)`, but minigraph does not. Assign the whole variable."
+    ),
+}
 
 
 class Missing:
@@ -50,13 +62,8 @@ class Missing:
         self.path, self.name = path, name
 
     def __get__(self, instance: object, owner: type) -> NoReturn:
-        if (self.path, self.name) == ("Tensor", "numpy"):
-            raise AttributeError(
-                "'SymbolicTensor' object has no attribute 'numpy': a tensor of a graph has no "
-                "value yet. Return it from the tf.function or pass it to sess.run. To see its "
-                "value while the graph runs, use tf.print.",
-                name="",
-            )
+        if self.path == "Tensor" and self.name in _NOT_FOR_TENSORS:
+            raise AttributeError(_NOT_FOR_TENSORS[self.name], name="")
         raise missing(self.path, self.name)
 
 
@@ -74,3 +81,4 @@ def explain_missing_methods() -> None:
             if not hasattr(kind, name):
                 setattr(kind, name, Missing(path, name))
         kind.__dir__ = _present_names  # type: ignore[assignment, method-assign]
+    Tensor.assign = Missing("Tensor", "assign")  # type: ignore[attr-defined]

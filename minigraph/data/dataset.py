@@ -300,6 +300,15 @@ class Dataset(TracedIterable, metaclass=_ExplainsMissingNames):
     def __getattr__(self, name: str) -> Any:
         raise missing("data.Dataset", name)
 
+    def __len__(self) -> int:
+        raise TypeError(
+            "len(dataset) is in TensorFlow, but not in minigraph. Count the elements instead: "
+            "`sum(1 for _ in dataset)`."
+        )
+
+    def __bool__(self) -> bool:
+        return True
+
     def __repr__(self) -> str:
         return f"<Dataset element_spec={self.element_spec}>"
 

@@ -46,9 +46,15 @@ def _leaves_by_name(
     given = traced.signature.bind_partial(*args, **kwargs).arguments
     leaves = []
     for name, types in traced.arguments.items():
-        if name in given:
+        if (
+            name in given
+            and traced.signature.parameters[name].kind is inspect.Parameter.VAR_KEYWORD
+        ):
+            fixed = {key: part for key, part in types.items() if not _has_input(part)}
+            leaves += leaves_like(types, fixed | given[name])
+        elif name in given:
             leaves += leaves_like(types, given[name])
-        elif any(isinstance(kind, INPUT_TYPES) for kind in nest.flatten(types)):
+        elif _has_input(types):
             default = traced.signature.parameters[name].default
             if default is inspect.Parameter.empty:
                 raise TypeError(f"{FAILED}: the argument '{name}' is missing.")
@@ -56,6 +62,10 @@ def _leaves_by_name(
         else:
             leaves += nest.flatten(types)
     return leaves
+
+
+def _has_input(types: Any) -> bool:
+    return any(isinstance(kind, INPUT_TYPES) for kind in nest.flatten(types))
 
 
 def leaves_like(types: Any, value: Any) -> list[Any]:

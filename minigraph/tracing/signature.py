@@ -87,6 +87,8 @@ class Literal(Described):
     def __init__(self, value: Any) -> None:
         if isinstance(value, float):
             key: Hashable = repr(value)  # NaN is not equal to itself, but its text is
+        elif isinstance(value, set):
+            key = frozenset(value)
         elif isinstance(value, Hashable) and not isinstance(value, Variable):
             key = value
         else:

@@ -193,7 +193,9 @@ class ConcreteFunction:
             known = dict(zip(self._fed, inputs, strict=True))
             if executing_eagerly() or (defaults.graphs and defaults.graphs[-1].is_function):
                 replay(self._plan.ops, known)
-                results = [known[output] for output in self.outputs]
+                # An argument that is handed back is a new tensor, which a tape can tell from it.
+                fed = self._plan.fed
+                results = [identity(known[t]) if t in fed else known[t] for t in self.outputs]
             else:
                 results = self._inline_in_order(known)
         return composite.pack(self.structured_outputs, results)

@@ -140,7 +140,10 @@ class GradientTape(Block):
         parallel_iterations: int | None = None,
         experimental_use_pfor: bool = True,
     ) -> Tensor:
-        """The Jacobian of each row of `target` by the same row of `source`."""
+        """The Jacobian of each row of `target` by the same row of `source`.
+
+        As in TensorFlow, an unconnected source gets zeros, whatever `unconnected_gradients` says.
+        """
         is_batch = all(each.shape.rank is None or each.shape.rank >= 2 for each in (target, source))
         if not is_batch or not target.shape[:1].is_compatible_with(source.shape[:1]):
             raise ValueError(

@@ -69,6 +69,13 @@ def test_a_missing_method_is_not_offered_for_completion():
     assert {"assign", "trainable"} <= set(names) and "scatter_update" not in names
 
 
+def test_common_mistakes_with_tensors_get_advice():
+    with pytest.raises(AttributeError, match="Assign the whole variable"):
+        minigraph.Variable([1, 2])[0].assign(3)
+    with pytest.raises(AttributeError, match=r"no attribute 'numpy'.*tf\.print"):
+        minigraph.function(lambda x: x.numpy())(minigraph.constant(1))
+
+
 def test_a_typo_is_not_blamed_on_minigraph():
     with pytest.raises(AttributeError, match=r"TensorFlow has no tf\.nn\.relo either"):
         v1.nn.relo()

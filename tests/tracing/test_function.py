@@ -114,6 +114,13 @@ def test_a_function_that_is_called_often_keeps_its_results():
     assert {int(total(tf.constant(6))) for _ in range(40)} == {24}
 
 
+def test_a_set_that_has_changed_gets_a_new_trace():
+    total, numbers = tf.function(lambda numbers: sum(numbers)), {1}
+    before = total(numbers)
+    numbers.add(2)
+    assert (int(before), int(total(numbers))) == (1, 3)
+
+
 def test_print_shows_values_as_tensorflow_does(capsys):
     @tf.function
     def show(x):

@@ -156,3 +156,16 @@ def eager_running_eagerly_leaves_concrete_functions_alone(tf):
         return modes, tf.config.functions_run_eagerly()
     finally:
         tf.config.run_functions_eagerly(False)
+
+
+def eager_concrete_function_with_keywords_only(tf):
+    scale = tf.function(lambda **named: named["x"] * named["by"])
+    concrete = scale.get_concrete_function(x=tf.constant(1), by=3)
+    return concrete(x=tf.constant(2)).numpy(), _raised(lambda: concrete(x=tf.constant(2), by=4))
+
+
+def eager_an_argument_that_is_returned_is_a_new_tensor(tf):
+    x, same = tf.constant(1.0), tf.function(lambda x: x)
+    with tf.GradientTape() as tape:
+        y = same(x)
+    return tape.gradient(y, x)
