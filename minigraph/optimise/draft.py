@@ -155,5 +155,5 @@ def _comparable(value: object) -> Hashable:
     if isinstance(value, list | tuple):
         return tuple(map(_comparable, value))
     if value is None or isinstance(value, bool | int | str | bytes):
-        return type(value), value
+        return repr(value)  # since True == 1
     return id(value)  # a dtype or a function, say, which is the same only as itself

@@ -9,6 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 from minigraph.cli import main
+from minigraph.observe import diagnose, load
 
 HERE = Path(__file__).parent
 
@@ -45,3 +46,16 @@ def test_a_teachers_course_grades_as_it_did(tmp_path):
     options = ["--course", str(course), "--out", str(tmp_path / "out.csv")]
     assert main(["grade", str(HERE / "course_submissions"), *options]) == 0
     assert marks_in(tmp_path / "out.csv") == marks_in(HERE / "course_grades.csv")
+
+
+def test_a_recording_of_version_1_opens_whole():
+    recording = load(HERE / "recording_v1.json")
+    *_, run, failed = recording.runs
+    assert (str(run.result["y"]), run.iterations) == ("[16.0, 32.0, 48.0, inf]", {"while": 2})
+    assert run.why("mul").endswith("it was removed, and while stands in for it.")
+    assert {step.passes for step in run.steps if step.op == "while/mul"} == {
+        (("while", 1, 2),),
+        (("while", 2, 2),),
+    }
+    assert (failed.failed, type(failed.error).__name__) == ("x", "InvalidArgumentError")
+    assert [(each.code, each.lineno) for each in diagnose(recording)] == [("graph-grows", 5)]
