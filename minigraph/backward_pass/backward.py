@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 import minigraph.compat.v1 as tf
 from minigraph.backward_pass.forward import Call, Feeds, ForwardPass, Node, Use
 from minigraph.core.tensor import Tensor
-from minigraph.ops.backprop import backpropagate
+from minigraph.ops.backprop import add_gradients, backpropagate
+from minigraph.ops.tensor_list import is_differentiable
 
 
 @dataclass(frozen=True)
@@ -40,19 +41,22 @@ class BackwardPass:
 
     def _add_up(self, node: Node) -> None:
         """All the node's uses come after it, so each has made its term by now."""
-        if not node.tensor.dtype.is_floating or not node.watched or node in self.undefined:
+        if not is_differentiable(node.tensor) or not node.watched or node in self.undefined:
             return
         if node is self.forward.loss:
             self.gradients[node] = tf.ones_like(node.tensor)
         elif terms := [self.terms[use] for use in reversed(node.uses) if use in self.terms]:
             # A node of its own, even for one term: `local` feeds it.
-            self.gradients[node] = tf.add_n(terms)
+            self.gradients[node] = add_gradients(terms)
 
     def _pass_back(self, call: Call) -> None:
         for node in call.outputs:
             self._add_up(node)
         if causes := [self.undefined[node] for node in call.outputs if node in self.undefined]:
             self._mark_undefined(call, causes[0])
+            return
+        # The copy is a function's graph, where the result of an update counts as a read.
+        if call.definition.updates:
             return
         seeds = [
             (node.tensor, self.gradients[node]) for node in call.outputs if node in self.gradients
@@ -62,13 +66,15 @@ class BackwardPass:
         except LookupError:  # tf.gradients raises this too, if it has to pass through here
             self._mark_undefined(call, call)
             return
+        counted = set()  # A variable itself can be several inputs, and each then gets their sum.
         for use, term in zip(call.inputs, terms, strict=True):
-            if term is not None:
+            if term is not None and use.tensor not in counted:
+                counted.add(use.tensor)
                 self.terms[use] = term
 
     def _mark_undefined(self, call: Call, cause: Call) -> None:
         if call.type != "StopGradient":
-            floats = [use.node for use in call.inputs if use.tensor.dtype.is_floating]
+            floats = [use.node for use in call.inputs if is_differentiable(use.tensor)]
             self.undefined.update(dict.fromkeys(floats, cause))
 
     def evaluate(self, changes: Mapping[Node, ArrayLike]) -> Numbers:

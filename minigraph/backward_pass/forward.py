@@ -19,6 +19,7 @@ from minigraph.core import hooks
 from minigraph.core.operation import OpDef, Operation
 from minigraph.core.tensor import Tensor
 from minigraph.ops.assigns import READ
+from minigraph.ops.convert import CONST
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.replay import replay
 from minigraph.tracing.func_graph import FuncGraph
@@ -53,7 +54,7 @@ class Use:
     node: Node
     call: "Call"
     position: int
-    tensor: Tensor  # in the copy; no other input of the call is this tensor
+    tensor: Tensor  # in the copy, where each use of a value has a tensor of its own
 
 
 @dataclass(eq=False)
@@ -102,7 +103,11 @@ class ForwardPass:
         return self._add(original, Node(name, type, "input", placeholder))
 
     def add_constant(self, original: Tensor, name: str, kind: Kind, value: np.ndarray) -> Node:
-        return self._add(original, Node(name, "Const", kind, tf.constant(value, name=name)))
+        constant = self.graph.add(
+            CONST, self.graph.unique_name(name), (), {"value": value}
+        ).outputs[0]
+        constant.dtype = original.dtype  # NumPy has one dtype for strings and for TensorArrays
+        return self._add(original, Node(name, "Const", kind, constant))
 
     def add_variable(self, original: Tensor, name: str, value: ArrayLike) -> Node:
         handle = self.graph.capture(original)

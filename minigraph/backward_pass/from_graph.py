@@ -30,12 +30,14 @@ def from_graph(
     fed = resolve_feeds(graph, feeds)
     for tensor, value in fed.items():
         fed_value(tensor, value)  # so that an error names the learner's node and line
+    fed |= _constant_defaults(prune([loss], fed))
     ops = prune([loss], fed)
     _check_inputs(ops)
 
     used = [op.outputs[0] for op in ops if op.type == "VariableV2"]
     trainable = [variable.handle for variable in graph.get_collection("trainable_variables")]
-    unused = [handle for handle in trainable if handle not in used and handle not in fed]
+    needed = {*used, *fed}
+    unused = [handle for handle in trainable if handle not in needed]
     if len(unused) > MAX_UNUSED_VARIABLES:
         unused = []
     stored = _stored_values(used, fed, session) | _stored_if_known(unused, fed, session)
@@ -59,6 +61,15 @@ def from_graph(
 def node_name(tensor: Tensor) -> str:
     """The name of its operation, with the number of the output unless that is 0."""
     return tensor.name.removesuffix(":0")
+
+
+def _constant_defaults(ops: list[Operation]) -> dict[Tensor, object]:
+    """Count these placeholders as fed, so that the learner can change them."""
+    return {
+        op.outputs[0]: op.inputs[0].op.attrs["value"]
+        for op in ops
+        if op.type == "PlaceholderWithDefault" and op.inputs[0].op.type == "Const"
+    }
 
 
 def _check_inputs(ops: list[Operation]) -> None:

@@ -24,7 +24,7 @@ def recorded_by(tape: tf.GradientTape) -> list[EagerCall]:
 
 
 def has_recorded(tape: tf.GradientTape, tensor: Tensor) -> bool:
-    return id(tensor) in tape._watched
+    return id(tensor) in tape.watched
 
 
 def from_tape(loss: Tensor, tape: tf.GradientTape, namespace: Mapping[str, object]) -> ForwardPass:
@@ -42,7 +42,7 @@ def from_tape(loss: Tensor, tape: tf.GradientTape, namespace: Mapping[str, objec
             _copy(call, forward, names, tape)
         # What was watched and not used gets a node too, to say why it has no gradient.
         results = {id(output) for call in calls for output in call.outputs}
-        for tensor in tape._watched.values():
+        for tensor in tape.watched.values():
             if id(tensor) not in results and forward.node_of(tensor) is None:
                 _add_source(tensor, forward, names, tape)
         forward.finish(loss)

@@ -7,6 +7,7 @@ import numpy as np
 
 from minigraph.backward_pass.backward import BackwardPass, Numbers
 from minigraph.backward_pass.forward import Call, Node, Use
+from minigraph.ops.tensor_list import is_differentiable
 
 # A gradient vanishes if the magnitudes of its elements add up to less. The sum, unlike the
 # largest element, does not shrink when a mean is taken over a larger batch.
@@ -46,6 +47,8 @@ def remarks_on(backward: BackwardPass, numbers: Numbers) -> dict[Node, Remark]:
 
 
 def health_of(gradient: np.ndarray) -> Health:
+    if gradient.dtype.kind != "f":  # that of a TensorArray, whose items have nodes of their own
+        return "fine"
     if not np.isfinite(gradient).all():
         return "non-finite"
     with np.errstate(over="ignore"):
@@ -55,7 +58,7 @@ def health_of(gradient: np.ndarray) -> Health:
 
 def _why_none(node: Node, backward: BackwardPass, blockers: list[str]) -> str:
     loss, dtype = backward.forward.loss.name, node.tensor.dtype
-    if not dtype.is_floating:
+    if not is_differentiable(node.tensor):
         return f"it is {dtype.name}, and only a float can change by a little"
     if not node.watched:
         return "to the tape it is a constant. Pass it to tape.watch before it is used"
@@ -73,7 +76,7 @@ def _blockers(node: Node, backward: BackwardPass, known: dict[Node, list[str]]) 
         for output in use.call.outputs:
             if output in backward.gradients or output in backward.undefined:
                 found.append(_refusal(use))
-            elif output in known and not output.tensor.dtype.is_floating:
+            elif output in known and not is_differentiable(output.tensor):
                 found.append(f"{_called(use.call)} turns it into {output.tensor.dtype.name}")
             else:
                 found += known.get(output, [])

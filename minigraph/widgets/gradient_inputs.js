@@ -59,5 +59,5 @@ function makeField(model, { name }) {
 /** @param {HTMLInputElement} input */
 function fitWidth(input) {
   const letters = (input.value || input.placeholder).length;
-  input.style.width = `${Math.min(34, Math.max(5, letters)) + 3}ch`;
+  input.style.width = `${Math.min(38, Math.max(5, letters)) + 3}ch`;
 }

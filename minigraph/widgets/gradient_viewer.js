@@ -6,7 +6,8 @@ import { watchKernel } from "../draw/web/kernel.js";
 import { inputFields } from "./gradient_inputs.js";
 import { explain } from "./gradient_panel.js";
 
-const BESIDE_THE_PICTURE = 440; // JupyterLab's bars, and the rest of the viewer
+const BARS = 221; // JupyterLab's, and the viewer's toolbar and legend
+const [LOWEST_PANEL, TALLEST_PANEL] = [184, 440];
 const LAPTOP_SCREEN = 768;
 const [LOWEST_PICTURE, TALLEST_PICTURE] = [220, 640];
 const ZOOM_FACTOR = 1.25;
@@ -32,12 +33,13 @@ class GradientViewer {
     this.slider = h("input", { type: "range", min: 0, max: this.length, "aria-label": "Step" });
     this.slider.addEventListener("input", () => this.go(Number(this.slider.value)));
     this.caption = h("output");
+    this.inputs = inputFields(model);
     const notice = h("div.mg-notice", { role: "status" });
     this.element = h(
       "div.mg-viewer.mg-gradients",
       { "data-lm-suppress-shortcuts": "true" },
       this.toolbar(),
-      inputFields(model),
+      this.inputs,
       this.canvas.element,
       this.legend(),
       notice,
@@ -112,12 +114,15 @@ class GradientViewer {
     const isPresenting = document.fullscreenElement === element;
     // A frame, as in Colab, grows with its contents, so its height says nothing.
     const screen = window === window.top ? window.innerHeight : LAPTOP_SCREEN;
-    const free = Math.min(TALLEST_PICTURE, Math.max(LOWEST_PICTURE, screen - BESIDE_THE_PICTURE));
+    const shared = screen - BARS - this.inputs.offsetHeight;
+    const free = Math.min(TALLEST_PICTURE, Math.max(LOWEST_PICTURE, shared - LOWEST_PANEL));
     const height = isPresenting ? canvas.element.offsetHeight - 2 : free;
     const width = element.clientWidth - 2;
     if (width === canvas.room.width && height === canvas.room.height) return;
     canvas.room = { width, height, isPresenting };
     canvas.rescale();
+    const panel = Math.min(TALLEST_PANEL, shared - canvas.element.offsetHeight);
+    element.style.setProperty("--mg-panel-height", `${Math.max(LOWEST_PANEL, panel)}px`);
     this.follow();
   }
 

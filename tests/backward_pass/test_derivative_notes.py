@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from minigraph.draw import to_svg
 from minigraph.sources.graphs import graph_record
 
 
@@ -31,6 +32,7 @@ def test_each_node_says_which_derivative_it_is(tf, neuron):
     assert note(for_b.op.inputs[1]) == "for ∂loss/∂b"
     assert all(gradient_notes(loss.graph).values())
     assert note(loss) == ""
+    assert "∂loss/∂b" in to_svg(loss.graph, unfolded="all")
 
 
 def test_a_node_that_claims_a_whole_derivative_has_its_value(tf, neuron):

@@ -10,8 +10,8 @@ from minigraph.backward_pass.local import local_derivative
 from minigraph.observe import record
 
 
-def power_by_loop(a):
-    return tf.while_loop(lambda i, x: i < 3, lambda i, x: (i + 1, tf.sin(x) * a), (0, a))[1]
+def in_a_loop(a, b):
+    return tf.while_loop(lambda i, x: i < 3, lambda i, x: (i + 1, tf.sin(x) * b), (0, a))[1]
 
 
 # Each takes a (2, 3) and a (3,) array, and has the ways in which its terms are shown.
@@ -28,6 +28,8 @@ FUNCTIONS = {
     "large": (lambda a, b: tf.tile(a * b, [3, 3]), {"times", "unknown"}),
     "where": (lambda a, b: tf.where(a > 0, tf.nn.relu(a) * b, tf.exp(a)), {"times"}),
     "cond": (lambda a, b: tf.cond(b[0] > 0, lambda: tf.sin(a) * b, lambda: a - b), None),
+    "loop": (in_a_loop, None),
+    "scan": (lambda a, b: tf.scan(lambda total, row: tf.sin(total) * row, a, b), None),
 }
 each_function = pytest.mark.parametrize("name", FUNCTIONS)
 RNG = np.random.default_rng(0)
@@ -162,6 +164,41 @@ def test_a_tape_sees_into_a_traced_function():
     with tf2.GradientTape() as tape:
         loss = cube(w)
     assert by_name(Inspection(loss, tape=tape).numbers.gradients)["w"] == 27.0
+
+
+@pytest.mark.parametrize("is_eager", [False, True])
+def test_a_custom_gradient_and_a_tensor_array(is_eager):
+    @tf2.custom_gradient
+    def clipped(x):
+        doubled = x * 2.0
+        return x * x, lambda upstream: tf.minimum(upstream, 1.0) * doubled
+
+    if not is_eager:
+        tf.disable_eager_execution()
+    x = tf2.Variable(3.0, name="x")
+    with tf2.GradientTape() as tape:
+        array = tf.TensorArray(tf.float32, size=2).write(0, clipped(x * 1.0)).write(1, x * 1.0)
+        loss = tf.reduce_sum(array.stack()) * 5.0
+    inspection = Inspection(loss, tape=tape)
+    assert by_name(inspection.numbers.gradients)["x"] == 6 + 5
+    # Clipping is no product, and the viewer must not show it as one.
+    [use] = [use for use in inspection.numbers.terms if use.call.type == "CustomGradient"]
+    assert local_derivative(use, inspection.backward, inspection.numbers).how == "unknown"
+
+
+def test_an_update_stops_the_gradient_as_it_does_in_the_engine(tf):
+    w = tf.Variable(1.5, name="w")
+    loss = tf.assign_add(w, 0.5) * w
+    found = by_name(Inspection(loss).numbers.gradients)["w"]
+    with tf.Session() as sess:
+        sess.run(w.initializer)
+        assert [found] == sess.run(tf.gradients(loss, w)) == [2.0]
+
+
+def test_a_placeholder_with_a_default_can_be_changed(tf):
+    inspection = Inspection(tf.square(tf.placeholder_with_default(3.0, [], name="x")))
+    inspection.change({"x": 4.0})
+    assert by_name(inspection.numbers.gradients)["x"] == 8
 
 
 def test_a_long_chain_needs_no_recursion(tf):

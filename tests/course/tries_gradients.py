@@ -6,8 +6,8 @@ import numpy as np
 
 import minigraph as tf2
 import minigraph.compat.v1 as tf
+from minigraph.backward_pass.inspection import Inspection
 from minigraph.core.plan import prune
-from minigraph.widgets import GradientViewer
 from tests.course.tries import EXPLAINED, RIGHT, tried
 
 EXPLAINED["13"] = [
@@ -248,8 +248,8 @@ def _(sess, loss, feeds, rules):
 @tried("backward", "missing-tensor")
 def _(sess, loss, feeds, rules):
     rules["AddV2"](1.0, 2.0, 1.0, 1.0)
-    viewer = GradientViewer(loss, feeds, sess)
-    return {loss.graph.get_tensor_by_name(f"{name}:0"): g for name, g in viewer.gradients.items()}
+    found = Inspection(loss, feeds, sess).numbers.gradients  # what GradientViewer shows
+    return {loss.graph.get_tensor_by_name(f"{node.name}:0"): found[node] for node in found}
 
 
 @tried("backward", "ignored-rules")
