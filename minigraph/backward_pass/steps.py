@@ -12,6 +12,7 @@ from minigraph.backward_pass.number_text import MAX_IN_A_BOX, in_brief, in_full,
 from minigraph.backward_pass.remarks import Remark
 
 MAX_TERMS = 8  # shown for one node; the sum has them all
+MAX_IN_SUMMARY = 4  # gradients
 
 # {0} and {1} are an operation's inputs, and {out} is its result.
 FORMULAS = {
@@ -171,7 +172,7 @@ class Explainer:
         shown = [node for node in given if node.kind == "variable"] or given
         parts: list[Quantity | str] = [
             quantity(self._derivative(node), self.numbers.gradients[node], "gradient")
-            for node in shown[:MAX_TERMS]
+            for node in shown[:MAX_IN_SUMMARY]
         ]
         return Explanation(heading, [Equation("", parts)])
 

@@ -73,6 +73,10 @@ class GradientViewer {
       else this.element.requestFullscreen().then(() => this.canvas.element.focus());
     });
     present.hidden = !document.fullscreenEnabled;
+    const relabel = () => {
+      present.textContent = document.fullscreenElement === this.element ? "Leave" : "Present";
+    };
+    document.addEventListener("fullscreenchange", relabel, { signal: this.closing.signal });
     return h(
       "div.mg-toolbar.mg-stepper.mg-row",
       { hidden: !this.length },
