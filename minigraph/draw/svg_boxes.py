@@ -8,7 +8,7 @@ from minigraph.draw.layout import Layout
 from minigraph.draw.scene import Scene
 from minigraph.draw.states import LOOKS, SIDE_MARKS
 
-CORNERS = {"const": 4, "placeholder": 18, "variable": 1, "cluster": 10}
+CORNERS = {"const": 4, "placeholder": 16, "variable": 1, "cluster": 10}
 
 
 def box_elements(scene: Scene, layout: Layout, highlight: Highlight, tooltips: bool) -> list[str]:
@@ -44,6 +44,8 @@ def _attributes(box: Box, highlight: Highlight, slowest: float) -> dict[str, str
     attributes |= {"data-state": highlight.state(box), "data-box": box.id}
     if highlight.is_fetched(box):
         attributes["data-fetched"] = ""
+    if highlight.label(box) and not box.value_row:
+        attributes["data-covered"] = ""
     if side := highlight.side(box):
         attributes["data-compare"] = side
     if seconds := highlight.seconds_in(box):

@@ -9,6 +9,7 @@ const ACTIVE = new Set(["failed", "executed", "planned", "optimised"]);
 const GIVES_A_VALUE = new Set([...ACTIVE, "fed"]);
 const LETTER_WIDTH = 6.7;
 const LABEL_PADDING = 12;
+const HEIGHT_WITH_A_VALUE_ROW = 50;
 export const SIDE_MARKS = { first: "A", second: "B", both: "2×" };
 
 /**
@@ -159,6 +160,7 @@ function labelOf(box, { held, labels }) {
  */
 function paintValue(box, view) {
   const label = labelOf(box, view);
+  setAttribute(box.element, "data-covered", label && box.height < HEIGHT_WITH_A_VALUE_ROW && "");
   if (!label) return;
   const [texts, kind] = label;
   const letters = Math.floor((box.width - LABEL_PADDING) / LETTER_WIDTH);
