@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from minigraph.support.blocks import Block
+from minigraph.support.blocks import Block, DecoratorBlock
 from minigraph.support.locations import user_location
 
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ def emit(methods: Sequence[Callable[..., None]], *arguments: object) -> None:
         raise
 
 
-class suspended(Block):
+class suspended(DecoratorBlock):
     """Switch off the active hooks for a block. Hooks started inside it work until its end."""
 
     def __init__(self) -> None:

@@ -5,20 +5,22 @@ With an ordinary context manager, a graph would then stay inside a branch for go
 changes its state through `changed`, `pushed` and `@block`, which are all built on `Block`.
 """
 
+import copy
 import functools
 import weakref
 from collections.abc import Callable, Generator, Iterator
-from typing import Generic, ParamSpec, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, ParamSpec, TypeVar, cast
 
 T = TypeVar("T")
+R = TypeVar("R")
 P = ParamSpec("P")
 
 
 class Block:
     """A context manager whose `__exit__` is called again if it or `__enter__` was interrupted.
 
-    A subclass begins its `__enter__` with `super().__enter__()`. Its `__exit__` must do no harm
-    when it is called twice, or after only a part of `__enter__` has run.
+    A subclass calls `super().__enter__()` before it changes anything. Its `__exit__` must do no
+    harm when it is called twice, or after only a part of `__enter__` has run.
     """
 
     _times_entered = 0
@@ -26,11 +28,15 @@ class Block:
     def __init_subclass__(cls, **options: object) -> None:
         super().__init_subclass__(**options)
         if "__exit__" in vars(cls):
-            cls.__exit__ = _RetriedExit(vars(cls)["__exit__"])  # type: ignore[attr-defined]
+            cls.__exit__ = _RetriedExit(vars(cls)["__exit__"])  # type: ignore[method-assign, assignment]
 
     def __enter__(self) -> object:
         self._times_entered += 1
         return self
+
+    if TYPE_CHECKING:  # each subclass has it
+
+        def __exit__(self, kind: Any, error: Any, traceback: Any, /) -> None: ...
 
 
 class _RetriedExit:
@@ -38,7 +44,7 @@ class _RetriedExit:
 
     A `with` statement fetches `__exit__` before it calls `__enter__`, and lets go of it when the
     statement is over, however it ends. We hand out an object that nothing else holds, and watch
-    it with a weak reference. If it goes without having finished its call, we make that call.
+    it with a weak reference. If it is freed before its call has finished, we make that call.
     """
 
     def __init__(self, method: Callable[..., object]) -> None:
@@ -67,7 +73,23 @@ class _RetriedExit:
         return handed_out
 
 
-class changed(Block):
+class DecoratorBlock(Block):
+    """A block that also works as a decorator: each call of the function then runs inside it.
+
+    Calls can overlap, by recursion or on threads, so each one enters a copy of the block. What a
+    subclass needs for its `__exit__`, it therefore makes anew in `__enter__`.
+    """
+
+    def __call__(self, function: Callable[P, R]) -> Callable[P, R]:
+        @functools.wraps(function)
+        def inside_the_block(*args: P.args, **kwargs: P.kwargs) -> R:
+            with copy.copy(self):
+                return function(*args, **kwargs)
+
+        return inside_the_block
+
+
+class changed(DecoratorBlock):
     """Give attributes of `target` other values for the length of a block.
 
     >>> from types import SimpleNamespace
@@ -85,9 +107,9 @@ class changed(Block):
         self._before: dict[str, object] = {}
 
     def __enter__(self) -> None:
+        self._before = {name: getattr(self._target, name) for name in self._values}
         super().__enter__()
         for name, value in self._values.items():
-            self._before[name] = getattr(self._target, name)
             setattr(self._target, name, value)
 
     def __exit__(self, *_: object) -> None:
@@ -95,7 +117,7 @@ class changed(Block):
             setattr(self._target, name, value)
 
 
-class pushed(Block, Generic[T]):
+class pushed(DecoratorBlock, Generic[T]):
     """Keep `item` on `stack` for the length of a block, or from `push()` to `pop()`."""
 
     def __init__(self, stack: list[T], item: T) -> None:
@@ -125,13 +147,14 @@ class pushed(Block, Generic[T]):
         self.pop()
 
 
-class GeneratorBlock(Block, Generic[T]):
+class GeneratorBlock(DecoratorBlock, Generic[T]):
     """What a function decorated with `@block` returns."""
 
-    def __init__(self, generator: Generator[T, None, None]) -> None:
-        self._generator = generator
+    def __init__(self, new_generator: Callable[[], Iterator[T]]) -> None:
+        self._new_generator = new_generator
 
     def __enter__(self) -> T:
+        self._generator = cast("Generator[T, None, None]", self._new_generator())
         super().__enter__()
         return next(self._generator)
 
@@ -150,6 +173,6 @@ def block(function: Callable[P, Iterator[T]]) -> Callable[P, GeneratorBlock[T]]:
 
     @functools.wraps(function)
     def begin(*args: P.args, **kwargs: P.kwargs) -> GeneratorBlock[T]:
-        return GeneratorBlock(cast("Generator[T, None, None]", function(*args, **kwargs)))
+        return GeneratorBlock(functools.partial(function, *args, **kwargs))
 
     return begin
