@@ -57,12 +57,16 @@ def equal_answers(size: int, answers: dict[str, object]) -> None:
         if same_answer(*answers.values()):
             return
         problem = "the answers differ, so their times say nothing"
-    except (TypeError, ValueError, NotImplementedError):  # Tensors of a graph, for example.
+        advice = "If that is intended, pass check=False to compare()."
+    except (TypeError, ValueError, NotImplementedError):
         problem = "the answers are not values that can be compared"
+        advice = "Return what sess.run gives, not a tensor. Otherwise pass check=False."
+    if any(answer is None for answer in answers.values()):
+        advice = f"A function with no `return` gives None. {advice}"
+    if any(isinstance(answer, Iterator) for answer in answers.values()):
+        advice = "A generator or map has not done its work yet: return list(...) of it."
     shown = "".join(f"\n  {name} gave {answer!r:.200}" for name, answer in answers.items())
-    raise ValueError(
-        f"At size {size:,} {problem}:{shown}\nIf that is intended, pass check=False to compare()."
-    )
+    raise ValueError(f"At size {size:,} {problem}:{shown}\n{advice}")
 
 
 def same_answer(first: object, second: object) -> bool:
@@ -92,6 +96,7 @@ def _contents(answer: object) -> tuple[np.ndarray, list[object]]:
 
 
 def _leaves(answer: object) -> Iterator[np.ndarray]:
+    """Unlike `nest.flatten`, this keeps a dict's keys and ignores their order."""
     if isinstance(answer, Mapping):
         answer = [(key, answer[key]) for key in sorted(answer, key=repr)]
     if isinstance(answer, list | tuple):

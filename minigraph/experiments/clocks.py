@@ -58,8 +58,8 @@ class OtherThread:
 
 @dataclass(frozen=True)
 class Sample:
-    seconds: float  # For one call.
-    calls: int
+    seconds: float  # For one loop.
+    loops: int  # How many times the function was called, as in timeit.
     idle: float = 0.0  # The part of `seconds` in which no thread computed.
     slowdown: float = 1.0  # How many times longer it took with the queueing left in.
     used_threads: bool = False  # Threads worked for it whose queueing we cannot see.
@@ -70,8 +70,8 @@ def cpu_sample(function: Callable[[], object]) -> Sample:
     if cpu_clock() is time.perf_counter:
         return wall_sample(function)
     start = time.thread_time()
-    calls = _repeat(function, time.thread_time)
-    return Sample((time.thread_time() - start) / calls, calls)
+    loops = _repeat(function, time.thread_time)
+    return Sample((time.thread_time() - start) / loops, loops)
 
 
 def wall_sample(function: Callable[[], object], other: OtherThread | None = None) -> Sample:
@@ -82,9 +82,9 @@ def wall_sample(function: Callable[[], object], other: OtherThread | None = None
     # The wall clock is read first and last, so all the queueing that we see lies inside its time.
     wall, queued = time.perf_counter(), queued_seconds()
     all_cpu, own_cpu = time.process_time(), time.thread_time()
-    calls = _repeat(function, time.perf_counter)
+    loops = _repeat(function, time.perf_counter)
     while time.perf_counter() - wall - (queued_seconds() - queued) < SHORTEST_SAMPLE / 2:
-        calls += _repeat(function, time.perf_counter)  # So far it has mostly queued.
+        loops += _repeat(function, time.perf_counter)  # So far it has mostly queued.
     own_cpu, all_cpu = time.thread_time() - own_cpu, time.process_time() - all_cpu
     queued, wall = queued_seconds() - queued, time.perf_counter() - wall
 
@@ -92,12 +92,12 @@ def wall_sample(function: Callable[[], object], other: OtherThread | None = None
     lost = max(0.0, queued - others_cpu)  # Queueing behind our own threads is part of the work.
     # Two threads can queue at the same moment, so subtracting both can go too far. The work
     # took at least as long as this thread computed, and as long as the other one slept.
-    at_least = max(own_cpu - cpu_error, reported.slept, wall_error)
-    seconds = max(wall - lost - reported.queued, at_least)
+    lower_bound = max(own_cpu - cpu_error, reported.slept, wall_error)
+    seconds = max(wall - lost - reported.queued, lower_bound)
     return Sample(
-        seconds / calls,
-        calls,
-        idle=max(0.0, seconds - all_cpu) / calls,
+        seconds / loops,
+        loops,
+        idle=max(0.0, seconds - all_cpu) / loops,
         slowdown=wall / seconds,
         used_threads=other is None and others_cpu > 0.01 * seconds,
     )
@@ -115,13 +115,13 @@ def _repeat(function: Callable[[], object], clock: Clock) -> int:
     return calls
 
 
-def seconds_for(function: Callable[[], object], calls: int, clock: Clock) -> float:
-    """The mean time of so many calls in a row."""
-    return timeit.timeit(function, timer=clock, number=calls) / calls
+def seconds_for(function: Callable[[], object], loops: int, clock: Clock) -> float:
+    """The mean time of `loops` calls in a row."""
+    return timeit.timeit(function, timer=clock, number=loops) / loops
 
 
 class Watch:
-    """Strategies tell a watch where their parts end. This one, for the real timing, ignores it."""
+    """Strategies call `lap` where each part ends. This watch does nothing: it is for the total."""
 
     def lap(self, part: str) -> None:
         """The time since the last lap was spent on `part`."""

@@ -4,7 +4,7 @@ import importlib
 import os
 import platform
 import sys
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -42,6 +42,8 @@ def engine_name(tf: ModuleType) -> str:
 
 def eager_mode(tf: ModuleType) -> AbstractContextManager[object]:
     """Be eager inside a `with`, even after disable_eager_execution() or inside a graph."""
+    if tf.executing_eagerly():
+        return nullcontext()
     # Neither engine has a TensorFlow-shaped name for this.
     if _package(tf) == "minigraph":
         return fresh_defaults(eager=True)

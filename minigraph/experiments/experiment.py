@@ -16,7 +16,7 @@ class Strategy:
     """One way to get the answer, at one size, ready to be timed."""
 
     run: Callable[[], object]
-    parts: Callable[[int], dict[str, float]] | None = None  # Measures them, over so many calls.
+    parts: Callable[[int], dict[str, float]] | None = None  # Times the parts over n loops.
     calls: int | None = None  # How often it calls the engine, where the cost model applies.
     other_thread: OtherThread | None = None
 
@@ -25,18 +25,19 @@ class Experiment(ABC):
     name: str
     unit: str  # What `size` counts, in the plural.
     checks_answers = True
-    idle_part: str | None = None  # If its work may sleep or use threads: the part for idle time.
+    # Work that may sleep or use threads names the part that its idle time counts towards.
+    idle_part: str | None = None
 
     # Why a strategy that loses here can win in TensorFlow, and the other way round.
-    why_tensorflow_gains = "A call costs far more there, so saving calls gains more."
-    why_tensorflow_loses = "Starting costs more there, and this job is too short to earn it back."
+    why_tensorflow_gains = "A call costs far more in TensorFlow, so saving calls gains more."
+    why_tensorflow_loses = "TensorFlow is slower to start, and this job is short."
 
     @abstractmethod
     def labels(self) -> dict[str, str]:
         """Each strategy's name on the plot. The first is the baseline of every ratio."""
 
     def subjects(self) -> dict[str, str]:
-        """How the title speaks of the baseline, and then of each strategy it judges."""
+        """The strategies that the headline names, baseline first, and its words for each."""
         return self.labels()
 
     @abstractmethod
@@ -48,7 +49,7 @@ class Experiment(ABC):
         """Prepare every strategy. This lasts across notebook cells: set no default graph."""
 
     def scope(self, tf: ModuleType) -> AbstractContextManager[object]:
-        """What must hold while one sample is taken."""
+        """A context to enter around each sample, such as eager mode."""
         return nullcontext()
 
     def settings(self) -> dict[str, float]:

@@ -27,7 +27,7 @@ class Samples:
     def __init__(self, strategy: Strategy, on_wall_clock: bool, idle_part: str | None) -> None:
         self.strategy, self.on_wall_clock, self.idle_part = strategy, on_wall_clock, idle_part
         self.taken: list[clocks.Sample] = []
-        self.shares: list[dict[str, float]] = []  # Of the parts, in each sample.
+        self.shares: list[dict[str, float]] = []  # For each sample, each part's share of it.
 
     def take(self, with_parts: bool) -> None:
         strategy = self.strategy
@@ -41,7 +41,7 @@ class Samples:
         self.taken.append(sample)
         if with_parts and strategy.parts:
             gc.collect(0)  # Or the parts would pay for fresh memory, which the total did not.
-            parts = dict.fromkeys(clocks.PARTS, 0.0) | strategy.parts(sample.calls)
+            parts = dict.fromkeys(clocks.PARTS, 0.0) | strategy.parts(sample.loops)
             if self.idle_part:
                 parts[self.idle_part] += sample.idle
             # The parts are set against the sample just before them: a machine's speed drifts.
@@ -58,7 +58,7 @@ class Samples:
         return {"seconds": middle, "low": low, "high": high}
 
     def parts(self) -> dict[str, float]:
-        """Nothing here makes the parts add up to the total. What they miss is the rest."""
+        """Each part in seconds. They are not scaled to the total: the difference is "rest"."""
         total = self.row()["seconds"]
         parts = {
             part: total * max(0.0, median(shares[part] for shares in self.shares))
@@ -138,14 +138,14 @@ class Measurement:
             for share in self._one_size(size):
                 self.progress += share * weights[size] / sum(weights.values())
                 yield True
-            if size not in self._samples:
+            if size not in self._samples:  # It was too slow.
                 limit = time_text(self._longest_try)
                 note = f"Left out: {self.status} and up, which would take over {limit} a try."
                 break
         self._note, self.progress = note, 1.0
 
     def _one_size(self, size: int) -> Iterator[float]:
-        """Yield, after each try, its share of this size. Keep no samples if they take too long."""
+        """Sample one size, unless it is too slow. After each try, yield the progress it made."""
         last = max(self._samples, default=None)
         if last and self._slowest_try(last) * size / last > self._longest_try:
             return
@@ -183,7 +183,7 @@ def powers_of_ten(up_to: int) -> list[int]:
 
 
 def _uncertainty(strategies: list[list[clocks.Sample]]) -> float:
-    """Threads that we cannot see may have been slowed down as much as the one that we can."""
+    """How far off threaded work may be: as far as the busy machine slowed the timing thread."""
     if not any(median(sample.used_threads for sample in taken) for taken in strategies):
         return 1.0
     return max(median(sample.slowdown for sample in taken) for taken in strategies)

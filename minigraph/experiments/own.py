@@ -39,15 +39,17 @@ class OwnFunctions(Experiment):
         return "" if self.checks_answers else "answers not compared"
 
     def try_functions(self, size: int) -> None:
-        """Call each function once, to explain the commonest mistake above a short traceback."""
-        for name, function in self._all.items() if self.takes_size else ():
+        """Call each function once, so that one that expects data fails with a short traceback."""
+        if not self.takes_size:
+            return
+        for name, function in self._all.items():
             try:
                 with suspended():
                     function(size)
             except Exception as error:
                 advice = (
                     f"compare() called {name}({size}): it passes a size, not data. For a function "
-                    f"that takes data, pass lambda n: {name}(data[:n])."
+                    "f that takes data, pass lambda n: f(data[:n])."
                 )
                 if isinstance(error, TypeError | AttributeError) and "'int'" in str(error):
                     raise TypeError(f"{error}. {advice}") from None
@@ -56,9 +58,8 @@ class OwnFunctions(Experiment):
 
     @contextmanager
     def strategies(self, tf: ModuleType, size: int) -> Iterator[dict[str, Strategy]]:
-        strategies = {
-            name: self._strategy(tf, function, size) for name, function in self.functions.items()
-        }
+        runs = {name: self._at_size(function, size) for name, function in self.functions.items()}
+        strategies = {name: self._strategy(tf, run, size) for name, run in runs.items()}
         if self.numpy is not None:
             strategies[NUMPY] = Strategy(self._at_size(self.numpy, size))
         yield strategies
@@ -74,8 +75,7 @@ class OwnFunctions(Experiment):
 
         return repeatedly
 
-    def _strategy(self, tf: ModuleType, function: Function, size: int) -> Strategy:
-        run = self._at_size(function, size)
+    def _strategy(self, tf: ModuleType, run: Callable[[], object], size: int) -> Strategy:
         run()  # What happens only the first time, such as a trace, does not count below.
         laps = Laps(run, 1)
         if not laps.runs:  # Eager code, NumPy or real TensorFlow: the hooks see none of it.
@@ -111,7 +111,7 @@ def _takes_size(name: str, function: object) -> bool:
         signature = inspect.signature(function)
     except ValueError:  # Some built-in functions have none.
         return True
-    for arguments in ([1], []):
+    for arguments in ([1], []):  # The size, or else nothing.
         try:
             signature.bind(*arguments)
         except TypeError:

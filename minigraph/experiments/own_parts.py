@@ -1,4 +1,4 @@
-"""Where the time of a learner's function goes. Their code has no laps, so hooks call them.
+"""Where the time of a learner's function goes. It calls no `lap`, so hooks do that for it.
 
 Hooks take time themselves. A run on one number shows how much, and that much is taken off.
 """
@@ -18,14 +18,14 @@ TINY_RUNS = 50
 
 
 class Laps(Hook):
-    """Watch so many calls. Each event ends a lap, and says what the lap was spent on."""
+    """Call a function `loops` times. Each event ends a lap, and names the part it was spent on."""
 
-    def __init__(self, function: Callable[[], object], calls: int) -> None:
+    def __init__(self, function: Callable[[], object], loops: int) -> None:
         self.runs = 0
         self._thread = threading.get_ident()
         with self:
             self._watch = Stopwatch(cpu_clock())
-            for _ in range(calls):
+            for _ in range(loops):
                 function()
             self._lap("python")
         self.seconds = self._watch.seconds
@@ -57,10 +57,10 @@ class Laps(Hook):
 class OperationLaps(Laps):
     """Times each operation too. That slows the rest of a run, whose laps are then of no use."""
 
-    def __init__(self, function: Callable[[], object], calls: int, start_up: float = 0.0) -> None:
+    def __init__(self, function: Callable[[], object], loops: int, start_up: float = 0.0) -> None:
         self.arithmetic = 0.0  # What the operations took beyond `start_up` each.
         self._start_up = start_up
-        super().__init__(function, calls)
+        super().__init__(function, loops)
 
     def on_op_start(self, op: Operation) -> None:
         self._lap("dispatch")
@@ -72,7 +72,7 @@ class OperationLaps(Laps):
             self.arithmetic += max(0.0, self._watch.seconds[op.type] - before - self._start_up)
 
 
-def parts(tf: ModuleType, function: Callable[[], object], calls: int) -> dict[str, float]:
+def parts(tf: ModuleType, function: Callable[[], object], loops: int) -> dict[str, float]:
     with tf.Graph().as_default(), tf.Session() as sess:
         x = tf.placeholder(tf.float32)
         tiny_run = partial(sess.run, tf.reduce_sum(x * x, axis=0), {x: np.ones(1, np.float32)})
@@ -81,11 +81,11 @@ def parts(tf: ModuleType, function: Callable[[], object], calls: int) -> dict[st
         # A sum is among the slowest operations to start.
         start_up = OperationLaps(tiny_run, TINY_RUNS).seconds["Sum"] / TINY_RUNS
         hooks_per_run = Laps(tiny_run, TINY_RUNS).seconds["python"] / TINY_RUNS
-    laps, operations = Laps(function, calls), OperationLaps(function, calls, start_up)
+    laps, operations = Laps(function, loops), OperationLaps(function, loops, start_up)
     between_runs = max(0.0, laps.seconds["python"] - laps.runs * hooks_per_run)
     totals = {part: laps.seconds[part] for part in ("building", "session", "planning")}
     totals["arithmetic"] = operations.arithmetic
     totals["python"] = between_runs + operations.seconds["PyFunc"]
-    seconds = {part: total / calls for part, total in totals.items()}
-    # Hooks cost as much as a small run's dispatch, so that is what else an unwatched call takes.
-    return seconds | {"dispatch": seconds_for(function, calls, cpu_clock()) - sum(seconds.values())}
+    seconds = {part: total / loops for part, total in totals.items()}
+    # Hooks would distort dispatch, so take it as a call without hooks, less the other parts.
+    return seconds | {"dispatch": seconds_for(function, loops, cpu_clock()) - sum(seconds.values())}

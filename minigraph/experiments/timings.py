@@ -1,6 +1,7 @@
 """What an experiment found, as plain data, and what may be concluded from it."""
 
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any, Self
 
 from minigraph.experiments import model
@@ -10,8 +11,10 @@ from minigraph.experiments.words import Ratio, count_text
 Row = dict[str, Any]  # "strategy", "size", and what was measured of that strategy at that size.
 
 # A winner must be clearly quicker in this share of all pairs of samples. With seven samples
-# each, that forgives one wild sample, and luck alone does it less than three times in a hundred.
+# each, that forgives one wild sample.
 PAIRS_TO_WIN = 0.85
+# A disturbance only adds time. So it also wins if this share beats the other's quickest sample.
+SAMPLES_TO_WIN = 0.7
 
 
 @dataclass(repr=False)
@@ -62,15 +65,16 @@ class Timings:
             quick, slow = slow, quick
         # "Clearly quicker" is by 10%, and by more when there are few samples to go by.
         margin = max(1.1, 1 + 0.7 / min(len(quick), len(slow)), self.uncertainty)
-        wins = sum(one * margin < other for one in quick for other in slow)
-        return Ratio(speedup, is_clear=wins >= PAIRS_TO_WIN * len(quick) * len(slow))
+        pairs = fmean(one * margin < other for one in quick for other in slow)
+        samples = fmean(one * margin < min(slow) for one in quick)
+        return Ratio(speedup, is_clear=pairs >= PAIRS_TO_WIN or samples >= SAMPLES_TO_WIN)
 
     def _seconds(self, strategy: str, size: int | None) -> list[float]:
         row = self.row(strategy, size)
         for samples in self.samples:
             if (samples["strategy"], samples["size"]) == (strategy, row["size"]):
                 return samples["seconds"]
-        return [row["low"], row["seconds"], row["high"]]  # All that a recording may have kept.
+        return [row["low"], row["seconds"], row["high"]]  # A recording may have no samples.
 
     @property
     def fit(self) -> model.Fit | None:

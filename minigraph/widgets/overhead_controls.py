@@ -85,7 +85,8 @@ class Controls(widgets.VBox):
 
     def _checked(self, name: str, value: Any) -> Any:
         if name not in self.named:
-            raise TypeError(f"There is no setting {name!r}. Choose from {', '.join(self.named)}.")
+            names = ", ".join([*self.named, "call_cost", "panel"])
+            raise TypeError(f"There is no setting {name!r}. Choose from {names}.")
         if name == "experiment":
             choice, choices = getattr(value, "__name__", value), [BOTH, *COMPARISONS]
             if choice not in choices:

@@ -63,7 +63,7 @@ def test_samples_are_true_on_a_busy_machine_and_a_coarse_clock(
     for seconds in (3e-5, 0.1):
         taken = sample(lambda seconds=seconds: clock.compute(seconds))
         assert taken.seconds == pytest.approx(seconds, rel=0.25)
-        assert taken.calls < 200
+        assert taken.loops < 200
 
 
 def test_sleep_counts_and_queueing_does_not(clock):
@@ -125,7 +125,7 @@ def test_strategies_take_turns_in_a_changing_order(clock):
 @pytest.mark.parametrize(("probed", "rest"), [(0.25, 0.75), (1.5, -0.5)])
 def test_parts_are_not_made_to_add_up(clock, probed, rest):
     experiment = OwnFunctions([print, repr], None, check=True)
-    strategy = Strategy(lambda: clock.compute(1), lambda calls: {"planning": probed})
+    strategy = Strategy(lambda: clock.compute(1), lambda loops: {"planning": probed})
     experiment.strategies = lambda tf, size: nullcontext({"print": strategy, "repr": strategy})
     parts = running.finish(Measurement(experiment, [1])).parts[0]
     assert (parts["planning"], parts["dispatch"], parts["rest"]) == pytest.approx((probed, 0, rest))

@@ -96,6 +96,19 @@ def test_answers_that_are_not_values_are_explained():
         experiments.compare(lambda n: tf.zeros(n), lambda n: tf.ones(n))
 
 
+@pytest.mark.parametrize(
+    ("mistake", "advice"),
+    [
+        (lambda n: None, "no `return`"),
+        (lambda n: (i for i in range(n)), r"return list\(...\)"),
+        (lambda n: tf.range(n), "what sess.run gives"),
+    ],
+)
+def test_the_advice_fits_what_was_returned(mistake, advice):
+    with tf.Graph().as_default(), pytest.raises(ValueError, match=advice):
+        experiments.compare(lambda n: list(range(n)), mistake)
+
+
 def test_the_model_is_fitted_only_to_batching(square):
     functions = {"twice": lambda n: min(square(1), square(2)), "once": lambda n: square(1)}
     result = experiments.compare(functions, sizes=[1], repeats=1)

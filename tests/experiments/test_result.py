@@ -82,7 +82,7 @@ def with_parts(result, share):
 )
 def test_time_is_never_drawn_as_more_than_all_of_it(made_up, share, percentages):
     figure = with_parts(made_up({"loop": 1.0, "batch": 0.1}), share).plot(panels=["parts"])
-    assert re.findall(r"(\d+)%", texts(figure)) == [str(one) for one in percentages] * 2
+    assert sorted(map(int, re.findall(r"(\d+)%", texts(figure)))) == sorted(percentages * 2)
     assert max(bar.get_x() + bar.get_width() for bar in figure.axes[0].patches) == pytest.approx(1)
 
 
@@ -159,6 +159,7 @@ def with_samples(made_up, loop, batch):
     [
         ([1, 2, 3, 4, 5, 6, 7], [1, 1, 2, 2, 3, 5, 6], "cannot be told apart"),
         ([2] * 7, [1] * 6 + [50], "2× faster"),
+        ([197, 199, 200, 201, 202, 203, 230], [148, 148, 149, 151, 152, 183, 202], "1.3× faster"),
         ([1.2] * 7, [1] * 7, "1.2× faster"),
         ([1.2], [1], "about as fast"),
         ([1.5], [1], "cannot be told apart"),
@@ -216,7 +217,7 @@ def test_engines_are_compared_at_equal_sizes_only(made_up):
 def test_an_opposite_verdict_gets_its_reason(made_up, here, explained):
     result = made_up({"loop": 1.0, "batch": here})
     result.tensorflow = made_up({"loop": 1.0, "batch": 0.25})
-    assert ("A call costs far more there" in texts(result.plot())) is explained
+    assert ("A call costs far more in TensorFlow" in texts(result.plot())) is explained
 
 
 def test_names_stay_text():
@@ -225,6 +226,14 @@ def test_names_stay_text():
     shown = texts(result.plot())
     assert names[0] in shown
     assert "批量" in shown
+
+
+def test_long_names_stay_distinct_and_each_clause_gets_a_line():
+    names = [f"predict_every_row_with_a_{way}" for way in ("loop", "list", "batch")]
+    result = experiments.compare(dict.fromkeys(names, abs), sizes=[1], repeats=1)
+    figure = result.plot()
+    assert len({label.get_text() for label in figure.axes[0].get_yticklabels()}) == 3
+    assert f";\n{names[2]} is" in figure.get_suptitle()
 
 
 def test_a_result_displays_as_its_plot_whatever_the_rcparams(made_up):

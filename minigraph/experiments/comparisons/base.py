@@ -6,7 +6,7 @@ No part is worked out from the total. Each has a measurement of its own:
   Everything happens as usual except the arithmetic.
 - arithmetic: NumPy alone on the real items, less NumPy alone on the empty ones.
 
-So the parts need not add up to the total, and when they do, that is a finding.
+So the parts need not add up to the total. How near they come is a check on the method.
 """
 
 import math
@@ -21,15 +21,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from minigraph.experiments import checks, engines
-from minigraph.experiments.clocks import (
-    Clock,
-    OtherThread,
-    Stopwatch,
-    Watch,
-    cpu_clock,
-    seconds_for,
-)
+from minigraph.experiments import checks, clocks, engines
+from minigraph.experiments.clocks import Clock, OtherThread, Stopwatch, Watch, seconds_for
 from minigraph.experiments.experiment import NUMPY, Experiment, Strategy
 from minigraph.experiments.words import count_text
 
@@ -37,19 +30,25 @@ CACHE_NUMBERS = 65_536  # As many as fit in the processor's cache.
 MOST_NUMBERS = 30_000_000  # 120 MB of input; answers and their checking take several times that.
 
 
+def batches(items: np.ndarray, size: int) -> list[np.ndarray]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
 @dataclass(frozen=True)
 class Way:
-    """One strategy, written twice: with the engine, and in the same pieces with NumPy alone."""
+    """One strategy, before it is given its items."""
 
     engine: Callable[[np.ndarray, Watch], object]
-    numpy: Callable[[np.ndarray], object]
+    numpy: Callable[[np.ndarray], object] | None = None  # Its arithmetic, if not `bare_numpy`'s.
     batch_size: int | None = None  # Items in one call, where the cost model applies.
     other_thread: OtherThread | None = None
 
 
 @dataclass(frozen=True)
 class Comparison(Experiment):
-    question: ClassVar[str]
+    """A built-in experiment. Its fields are its settings."""
+
+    question: ClassVar[str]  # Its name in the lab.
     sizes: ClassVar[Sequence[int]]  # The default.
 
     graph_size: int = 10  # Operations in the chain.
@@ -70,17 +69,14 @@ class Comparison(Experiment):
             x = library.sin(x)
         return x
 
-    def one_by_one(self, items: np.ndarray) -> object:
-        return [self.chain(np, item) for item in items]
-
-    def in_pieces(self, items: np.ndarray) -> list[np.ndarray]:
-        """NumPy at its best: many items a call, but no more than the processor's cache holds."""
-        count = max(1, CACHE_NUMBERS // self.work)
-        return [self.chain(np, items[i : i + count]) for i in range(0, len(items), count)]
+    def in_batches(self, items: np.ndarray, size: int | None = None) -> list[np.ndarray]:
+        """The work in NumPy, `size` items a call. By default, as many as fit in the cache."""
+        size = size or max(1, CACHE_NUMBERS // self.work)
+        return [self.chain(np, batch) for batch in batches(items, size)]
 
     def bare_numpy(self, items: np.ndarray) -> object:
         """The answer with no engine."""
-        return self.one_by_one(items)
+        return [self.chain(np, item) for item in items]
 
     def input_shape(self, size: int) -> tuple[int, ...]:
         return (size, self.work)
@@ -98,7 +94,7 @@ class Comparison(Experiment):
     @contextmanager
     def strategies(self, tf: ModuleType, size: int) -> Iterator[dict[str, Strategy]]:
         items = np.random.default_rng(0).random(self.input_shape(size), np.float32)
-        clock = cpu_clock() if engines.is_minigraph(tf) else time.perf_counter
+        clock = clocks.cpu_clock() if engines.is_minigraph(tf) else time.perf_counter
         with closing(tf.Session(graph=tf.Graph())) as sess:
             with sess.graph.as_default():
                 ways = self.ways(tf, sess)
@@ -107,15 +103,16 @@ class Comparison(Experiment):
 
     def _strategy(self, way: Way, items: np.ndarray, clock: Clock) -> Strategy:
         empty = np.zeros((*items.shape[:-1], 0), items.dtype)
+        numpy = way.numpy or self.bare_numpy
 
-        def parts(calls: int) -> dict[str, float]:
+        def parts(loops: int) -> dict[str, float]:
             watch = Stopwatch(clock)
-            for _ in range(calls):
+            for _ in range(loops):
                 way.engine(empty, watch)
             watch.lap("dispatch")
-            laps = {part: seconds / calls for part, seconds in watch.seconds.items()}
-            with_numbers = seconds_for(partial(way.numpy, items), calls, clock)
-            without = seconds_for(partial(way.numpy, empty), calls, clock)
+            laps = {part: seconds / loops for part, seconds in watch.seconds.items()}
+            with_numbers = seconds_for(partial(numpy, items), loops, clock)
+            without = seconds_for(partial(numpy, empty), loops, clock)
             return laps | {"arithmetic": with_numbers - without}
 
         calls = math.ceil(len(items) / way.batch_size) if way.batch_size else None

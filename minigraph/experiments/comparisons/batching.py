@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from minigraph.experiments.comparisons.base import Comparison, Way
+from minigraph.experiments.comparisons.base import Comparison, Way, batches
 
 
 @dataclass(frozen=True)
@@ -33,20 +33,17 @@ class LoopVsBatch(Comparison):
         return f"{super().conditions()}; mini-batches of {self.batch_size:,}"
 
     def bare_numpy(self, items: np.ndarray) -> object:
-        return self.in_pieces(items)
+        return self.in_batches(items)
 
     def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
         x = tf.placeholder(tf.float32, [None, None])
         y = self.chain(tf, x)
 
-        def in_batches_of(count: int) -> Way:
-            def batches(items: np.ndarray) -> list[np.ndarray]:
-                return [items[start : start + count] for start in range(0, len(items), count)]
-
+        def in_batches_of(size: int) -> Way:
             return Way(
-                lambda items, watch: [sess.run(y, {x: batch}) for batch in batches(items)],
-                lambda items: [self.chain(np, batch) for batch in batches(items)],
-                batch_size=count,
+                lambda items, watch: [sess.run(y, {x: batch}) for batch in batches(items, size)],
+                lambda items: self.in_batches(items, size),
+                batch_size=size,
             )
 
         return {

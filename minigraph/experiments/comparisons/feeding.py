@@ -41,7 +41,7 @@ class FeedVsDataset(Comparison):
     unit = "batches"
     sizes = (1, 10, 100)
     idle_part = "waiting"
-    why_tensorflow_loses = "An iterator is slow to start there, and this job is short."
+    why_tensorflow_loses = "TensorFlow is slow to start an iterator, and this job is short."
 
     wait: float = 0.0005
 
@@ -52,10 +52,9 @@ class FeedVsDataset(Comparison):
         return {"feed_dict": "feed_dict", "prefetch": "tf.data with prefetch"}
 
     def conditions(self) -> str:
-        source = f"after a sleep of {time_text(self.wait)} (a stand-in for a disk)"
-        return f"{super().conditions()}; {BATCH:,} items a batch, " + (
-            source if self.wait else "with no waiting"
-        )
+        sleep = f"after a sleep of {time_text(self.wait)} (a stand-in for a disk)"
+        source = sleep if self.wait else "with no waiting"
+        return f"{super().conditions()}; {BATCH:,} items a batch, {source}"
 
     def input_shape(self, size: int) -> tuple[int, ...]:
         return (size, BATCH, self.work)
@@ -81,13 +80,13 @@ class FeedVsDataset(Comparison):
                 sess.run(iterator.initializer)
                 return [sess.run(total) for _ in batches]
 
-            return Way(consume, self.bare_numpy, other_thread=reader)
+            return Way(consume, other_thread=reader)
 
         spec = tf.TensorSpec([None, None], tf.float32)
         dataset = tf.data.Dataset.from_generator(disk.read, output_signature=spec)
         return {
-            "feed_dict": Way(feed, self.bare_numpy),
+            "feed_dict": Way(feed),
             "dataset": through(dataset),
-            # TensorFlow's threads live on, so what the disk sees of them says nothing of one pass.
+            # TensorFlow reuses its threads, so their queueing is not that of one pass.
             "prefetch": through(dataset.prefetch(2), disk.reader if is_minigraph(tf) else None),
         }

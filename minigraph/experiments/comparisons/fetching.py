@@ -38,8 +38,8 @@ class SeparateVsTogether(Comparison):
     def outputs(self, library: ModuleType, x: Any, scales: list[np.ndarray]) -> list[Any]:
         if not self.shared:
             return [self.chain(library, x * scale) for scale in scales]
-        trunk = self.chain(library, x)
-        return [trunk * scale for scale in scales]
+        common = self.chain(library, x)
+        return [common * scale for scale in scales]
 
     def bare_numpy(self, items: np.ndarray) -> object:
         scales = self.scales()
@@ -60,7 +60,4 @@ class SeparateVsTogether(Comparison):
             fetches = outputs if len(outputs) > 1 else outputs[0]  # One fetch needs no list.
             return [sess.run(fetches, {x: item}) for item in items]
 
-        return {
-            "separate": Way(separate, self.numpy_separately),
-            "together": Way(together, self.bare_numpy),
-        }
+        return {"separate": Way(separate, self.numpy_separately), "together": Way(together)}

@@ -17,7 +17,7 @@ class LoopVsWhileLoop(Comparison):
     question = "Python loop, while_loop or vectorised"
     unit = "items"
     sizes = (1, 10, 100, 1000)
-    why_tensorflow_gains = "There a call is slow, and a pass of the loop runs in C++."
+    why_tensorflow_gains = "TensorFlow's calls are slow, and its while_loop runs in C++."
 
     independent: bool = True
 
@@ -47,7 +47,7 @@ class LoopVsWhileLoop(Comparison):
     def bare_numpy(self, items: np.ndarray) -> object:
         if not self.independent:
             return self.one_by_one(items)
-        return reduce(np.add, (piece.sum(axis=0) for piece in self.in_pieces(items)))
+        return reduce(np.add, (batch.sum(axis=0) for batch in self.in_batches(items)))
 
     def ways(self, tf: ModuleType, sess: Any) -> dict[str, Way]:
         state, item = tf.placeholder(tf.float32, [None]), tf.placeholder(tf.float32, [None])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from minigraph.experiments.clocks import Watch
-from minigraph.experiments.comparisons.base import Comparison, Way
+from minigraph.experiments.comparisons.base import Comparison, Way, batches
 
 
 @dataclass(frozen=True)
@@ -30,10 +30,11 @@ class RebuildVsReuse(Comparison):
         return {"rebuild": "rebuilding them", "reuse": "Reusing the graph and session"}
 
     def ways(self, tf: ModuleType, sess: object) -> dict[str, Way]:
-        strategies = (self.rebuild, self.growing, self.new_session, self.reuse)
         return {
-            name: Way(partial(strategy, tf), self.one_by_one)
-            for name, strategy in zip(self.labels(), strategies, strict=True)
+            "rebuild": Way(partial(self.rebuild, tf)),
+            "growing": Way(partial(self.growing, tf)),
+            "new-session": Way(partial(self.new_session, tf)),
+            "reuse": Way(partial(self.reuse, tf)),
         }
 
     def build(self, tf: ModuleType, watch: Watch) -> tuple[Any, Any]:
@@ -43,7 +44,7 @@ class RebuildVsReuse(Comparison):
         return x, y
 
     def rebuild(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
-        return [self.new_session(tf, items[i : i + 1], watch) for i in range(len(items))]
+        return [self.new_session(tf, one_item, watch) for one_item in batches(items, 1)]
 
     def growing(self, tf: ModuleType, items: np.ndarray, watch: Watch) -> object:
         answers = []

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 from typing import Any
@@ -20,8 +20,8 @@ class EagerVsFunction(Comparison):
     question = "Eager or tf.function"
     unit = "calls"
     sizes = (1, 10, 100)
-    why_tensorflow_gains = "An eager operation costs more there, so a graph saves more."
-    why_tensorflow_loses = "Tracing and calling a tf.function cost far more there."
+    why_tensorflow_gains = "TensorFlow's eager operations cost more, so a graph saves more."
+    why_tensorflow_loses = "Tracing and calling a tf.function cost far more in TensorFlow."
 
     def labels(self) -> dict[str, str]:
         return {
@@ -44,7 +44,7 @@ class EagerVsFunction(Comparison):
         logger = logging.getLogger("tensorflow")
         logger.addFilter(is_unexpected)
         try:
-            with nullcontext() if tf.executing_eagerly() else eager_mode(tf):
+            with eager_mode(tf):
                 yield
         finally:
             logger.removeFilter(is_unexpected)
@@ -72,7 +72,7 @@ class EagerVsFunction(Comparison):
                 for item, scale in _with_scales(items)
             ]
 
-        return {way.__name__: Way(way, self.bare_numpy) for way in (eager, function, retracing)}
+        return {"eager": Way(eager), "function": Way(function), "retracing": Way(retracing)}
 
 
 def _with_scales(items: np.ndarray) -> Iterator[tuple[np.ndarray, float]]:

@@ -4,9 +4,9 @@ import html
 import textwrap
 from collections.abc import Iterable
 
+from minigraph.draw.text import printable
 from minigraph.experiments import checks
 from minigraph.experiments.plots import bars, curves, theme
-from minigraph.experiments.plots.axes import printable
 from minigraph.experiments.plots.theme import ThemedFigure
 from minigraph.experiments.timings import Timings
 
@@ -23,8 +23,8 @@ ABOVE_PANEL, PANEL, BELOW_PANEL = 0.5, 2.3, 0.6
 
 
 def available_panels(timings: Timings) -> list[str]:
-    lacking = {"batch_sizes": timings.fit is None, "parts": not timings.parts}
-    return [name for name in HEADINGS if not lacking.get(name)]
+    has_data = {"batch_sizes": timings.fit is not None, "parts": bool(timings.parts)}
+    return [name for name in HEADINGS if has_data.get(name, True)]
 
 
 def draw(
@@ -36,9 +36,7 @@ def draw(
     if not timings.rows:
         raise ValueError("There is nothing to plot: the measurement stopped before any point.")
     names = _checked_panels(timings, panels, call_cost)
-    title = _wrapped([timings.title], 68) if headline else []
-    about = _wrapped([f"{timings.conditions()}.", *timings.remarks()], 98) if headline else []
-    tensorflow = _wrapped(timings.tensorflow_lines(), 98) if headline else []
+    title, about, tensorflow = _headline(timings) if headline else ([], [], [])
     top = MARGIN + TITLE_LINE * len(title) + TEXT_LINE * len(about + tensorflow)
     height = top + len(names) * (ABOVE_PANEL + PANEL + BELOW_PANEL)
 
@@ -109,6 +107,14 @@ def _checked_panels(
     if "parts" in names and "parts" not in available:
         raise ValueError("This result has no 'parts': they are measured for runs in minigraph.")
     return list(dict.fromkeys(names))
+
+
+def _headline(timings: Timings) -> tuple[list[str], list[str], list[str]]:
+    """The lines of the title, of what was measured, and of TensorFlow's verdict."""
+    title = timings.title
+    clauses = [title] if len(title) <= 68 else title.replace("; ", ";\n").splitlines()
+    about = [f"{timings.conditions()}.", *timings.remarks()]
+    return _wrapped(clauses, 68), _wrapped(about, 98), _wrapped(timings.tensorflow_lines(), 98)
 
 
 def _wrapped(paragraphs: list[str], width: int) -> list[str]:

@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 from matplotlib.axes import Axes
 
 from minigraph.experiments.experiment import NUMPY
@@ -39,7 +40,8 @@ def ratios(axes: Axes, timings: Timings) -> None:
     # A ratio that the samples do not bear out gets no bar, which would name a winner.
     lengths = [math.log(ratio.speedup) if ratio.is_clear else 0 for _, ratio, _ in bars]
     for line, (_, ratio, colour) in enumerate(bars):
-        axes.barh(line, lengths[line], 0.7, color=colour)
+        # Bare NumPy is an outline, so that the only grey bars are TensorFlow's.
+        axes.barh(line, lengths[line], 0.7, color=colour, ec=colour, fill=colour != theme.MUTED)
         text_colour = theme.MUTED if colour == theme.TENSORFLOW else colour
         write(axes, str(ratio), max(0, lengths[line]), line, text_colour)
     axes.vlines(0, -0.5, len(bars) - 0.5, theme.INK, linewidth=1)
@@ -52,35 +54,22 @@ def ratios(axes: Axes, timings: Timings) -> None:
 
 def parts(axes: Axes, timings: Timings) -> None:
     rows = [row for row in timings.parts if row["size"] == timings.parts[-1]["size"]]
-    legend = {}
+    seconds = np.array([[max(0, row[part]) for row in rows] for part in theme.PART_COLOURS])
+    # A negative rest is left out, so parts that come to more than the total share out their sum.
+    shares = seconds / seconds.sum(axis=0)
+    left = np.zeros(len(rows))
+    for (part, colour), share in zip(theme.PART_COLOURS.items(), shares, strict=True):
+        if share.max() >= 0.005:
+            label = _PART_LABELS.get(part, part)
+            bars = axes.barh(range(len(rows)), share, 0.7, left, color=colour, label=label)
+            percentages = [f"{one:.0%}" if one >= 0.1 else "" for one in share]
+            axes.bar_label(bars, percentages, label_type="center", color=theme.ON_PART)
+        left = left + share
     for line, row in enumerate(rows):
-        total = timings.row(row["strategy"], row["size"])["seconds"]
-        # The parts are timed separately. If they come to more than the total, share out their sum.
-        whole = max(total, total - row["rest"])
-        left = 0.0
-        for part, colour in theme.PART_COLOURS.items():
-            share = max(0, row[part]) / whole
-            if share >= 0.005:
-                legend[part] = axes.barh(line, share, 0.7, left, color=colour)
-            if share >= 0.1:
-                middle = left + share / 2
-                axes.text(middle, line, f"{share:.0%}", ha="center", va="center", c=theme.ON_PART)
-            left += share
-        write(axes, time_text(total), 1, line)
+        write(axes, time_text(timings.row(row["strategy"], row["size"])["seconds"]), 1, line)
     axes.set_xlim(0, 1)
     _name_bars(axes, [timings.labels[row["strategy"]] for row in rows], hint="")
-    shown = [part for part in theme.PART_COLOURS if part in legend]
-    axes.legend(
-        [legend[part] for part in shown],
-        [_PART_LABELS.get(part, part) for part in shown],
-        ncols=4,
-        loc="upper left",
-        bbox_to_anchor=(0, 0),
-        borderpad=0,
-        borderaxespad=0,
-        handlelength=1,
-        columnspacing=1,
-    )
+    axes.legend(ncols=6, loc="upper center", bbox_to_anchor=(0.4, 0), borderpad=0, borderaxespad=0)
 
 
 def _name_bars(axes: Axes, labels: list[str], hint: str) -> None:

@@ -65,7 +65,7 @@ def batch_sizes(axes: Axes, timings: Timings, call_cost: float | None) -> None:
     _log_axis(axes.xaxis, rounded)
     _log_axis(axes.yaxis, time_text)
     axes.set(xlabel="items in one call (batch size)", ylabel="time per item")
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1.1), labelcolor="linecolor", handlelength=1.2)
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1.1), labelcolor="linecolor")
 
 
 def _terms(fit: Fit) -> str:

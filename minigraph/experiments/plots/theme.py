@@ -1,7 +1,6 @@
 """Colours, and a Figure that follows JupyterLab between light and dark."""
 
 import base64
-import html
 import io
 import warnings
 from collections.abc import Iterator
@@ -11,15 +10,11 @@ from typing import Any
 from matplotlib import style
 from matplotlib.figure import Figure
 
+from minigraph.draw.embed import image_html
+
 PAPER, INK, MUTED, RULE = "#ffffff", "#1f2328", "#5f6872", "#e3e6ea"
-RED, ORANGE, PURPLE, BLUE, GREEN, BROWN = STRATEGY_COLOURS = (
-    "#c8402f",
-    "#a86a00",
-    "#8a55c4",
-    "#1769c2",
-    "#13805a",
-    "#7a5c45",
-)
+RED, ORANGE, PURPLE = "#c8402f", "#a86a00", "#8a55c4"
+BLUE, GREEN, BROWN = "#1769c2", "#13805a", "#7a5c45"
 TENSORFLOW = "#aab2bb"
 ON_PART = "#15181b"  # The parts are pale in both themes, so the text on them stays dark.
 PART_COLOURS = {
@@ -69,6 +64,8 @@ _STYLE = {
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "legend.frameon": False,
+    "legend.handlelength": 1.1,
+    "legend.columnspacing": 1,
     "lines.linewidth": 2.2,
     "lines.markersize": 7,
 }
@@ -91,12 +88,8 @@ class ThemedFigure(Figure):
 
     def img(self) -> str:
         """An HTML image that shrinks to fit: JupyterLab crops a plain SVG output instead."""
-        picture = base64.b64encode(self.svg().encode("utf-8")).decode("ascii")
-        title = html.escape(self.get_suptitle().replace("\n", " ") or str(self.axes[0].get_label()))
-        return (
-            f'<img class="mg-plot" style="max-width: 100%" alt="{title}" '
-            f'src="data:image/svg+xml;base64,{picture}">'
-        )
+        title = self.get_suptitle().replace("\n", " ") or str(self.axes[0].get_label())
+        return image_html(self.svg(), title)
 
     def _rendered(self, format: str, **options: Any) -> bytes:
         buffer = io.BytesIO()
