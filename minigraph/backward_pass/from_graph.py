@@ -103,7 +103,7 @@ def _stored_if_known(
     handles: Iterable[Tensor], fed: Mapping[Tensor, object], session: tf.Session | None
 ) -> dict[Tensor, np.ndarray]:
     """A variable that the loss does not need is no reason to fail, even if it has no value."""
-    values = {}
+    values: dict[Tensor, np.ndarray] = {}
     for handle in handles:
         try:
             values |= _stored_values([handle], fed, session)

@@ -47,7 +47,9 @@ UNKNOWN = Local("unknown", np.empty(0))
 @np.errstate(all="ignore")
 def local_derivative(use: Use, backward: BackwardPass, numbers: Numbers) -> Local:
     outputs = [node for node in use.call.outputs if node in numbers.gradients]
-    if len(outputs) != 1 or not all(each.tensor.dtype.is_floating for each in (use, *outputs)):
+    if len(outputs) != 1 or not (
+        use.tensor.dtype.is_floating and outputs[0].tensor.dtype.is_floating
+    ):
         return UNKNOWN
     local = _find(use, outputs[0], backward, numbers)
     if local.how in ("routed", "unknown"):
