@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from minigraph.support.files import replace_whole, write_text
@@ -22,3 +24,20 @@ def test_an_interrupted_write_keeps_the_old_file(tmp_path):
 def test_an_error_names_the_file_that_was_asked_for(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"a\.txt"):
         write_text(tmp_path / "missing" / "a.txt", "text")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs Unix permissions")
+def test_a_private_file_stays_private(tmp_path):
+    write_text(tmp_path / "grades.csv", "old")
+    (tmp_path / "grades.csv").chmod(0o600)
+    write_text(tmp_path / "grades.csv", "new")
+    assert (tmp_path / "grades.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a named pipe")
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        write_text(tmp_path / "pipe", "text")
+        assert reader.read() == b"text"
+    assert (tmp_path / "pipe").is_fifo()
