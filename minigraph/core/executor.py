@@ -23,10 +23,11 @@ def run_steps(plan: Plan, feeds: Values) -> Values:
     try:
         for step in plan.steps:
             op = step.op
-            if listeners.on_op_start:
+            if listeners.on_op_start:  # the active hooks' methods for this event: usually none
                 emit(listeners.on_op_start, op)
 
             result = step.kernel(*[values[tensor] for tensor in step.inputs])
+            # Most kernels give one array. The others give a list, or None if they have no output.
             outputs = (result or []) if op.has_list_output else [result]
             for tensor in op.outputs:
                 if tensor not in feeds:  # a fed tensor keeps its fed value

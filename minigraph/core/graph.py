@@ -50,7 +50,7 @@ class Graph:
         self, definition: OpDef, name: str, inputs: tuple[Tensor, ...], attrs: dict[str, Any]
     ) -> Operation:
         """Make a node. Its inputs exist already, so a graph can never contain a cycle."""
-        if name in self._ops:  # a name like "mul/y" is derived from another, not reserved
+        if name in self._ops:  # a name like "mul/y" has not been through `unique_name`
             name = f"{name}_{len(self._ops)}"
         op = Operation(self, definition, name, inputs, attrs)
         if self.finalized:
@@ -58,7 +58,7 @@ class Graph:
             raise RuntimeError(explain("Graph is finalized and cannot be modified.", op, advice))
         for tensor in inputs:
             self._connect(tensor.op, op)
-        if op.control_inputs:
+        if op.control_inputs:  # as in TensorFlow, an input is not listed as a control input too
             waited_for_anyway = {tensor.op for tensor in inputs}
             op.control_inputs = [
                 each for each in op.control_inputs if each not in waited_for_anyway
@@ -77,7 +77,7 @@ class Graph:
         """Check that `op` may depend on `earlier`, and note which updates it then waits for."""
         if earlier.graph is not self:
             raise self._other_graph_error(earlier, op)
-        body = self.body
+        body = self.body  # `earlier` must be in this body, or in one around it
         while earlier.body is not body:
             if body is None:
                 problem = f"Cannot use '{earlier.name}' outside its branch or loop."
@@ -103,8 +103,10 @@ class Graph:
             raise ValueError(f"{name!r} is not a valid node name. Leave out spaces and colons.")
         if name[-1] == "/":
             return name[:-1]
-        unique = name = self.scope + name
+        name = self.scope + name
+        # As in TensorFlow, names that differ only in letter case count as the same name.
         counts, key = self._name_counts, name.lower()
+        unique = name
         while unique.lower() in counts:
             unique = f"{name}_{counts[key]}"
             counts[key] += 1
@@ -144,7 +146,7 @@ class Graph:
 
     @property
     def version(self) -> int:
-        """The number of operations. Nodes are never removed, so it tells a graph's age."""
+        """The number of operations. Nodes are never removed, so it changes with each new one."""
         return len(self._ops)
 
     def get_operations(self) -> list[Operation]:

@@ -83,7 +83,7 @@ active: tuple[Hook, ...] = ()
 
 
 class Listeners:
-    """For each event, the active hooks' methods for it. One that nobody wants costs nothing."""
+    """For each event, the active hooks' methods for it. The list is empty if none overrides it."""
 
     if TYPE_CHECKING:
 

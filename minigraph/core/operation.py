@@ -41,7 +41,7 @@ class Body:
 
     label: str
     parent: "Body | None"
-    owner: Any = None  # the Operation, once the body is complete
+    owner: Any = None  # the If or While operation, once the body is complete
     ops: list["Operation"] = field(default_factory=list)
     parameters: list[Tensor] = field(default_factory=list)
     outputs: list[Tensor] = field(default_factory=list)
@@ -58,7 +58,7 @@ class Body:
 
     @property
     def fetches(self) -> list["Tensor | Operation"]:
-        """What one pass is run for."""
+        """The fetches of one pass through the body."""
         return [*self.outputs, *self.effects]
 
 
@@ -109,7 +109,7 @@ class Operation(Located):
         self.is_update = definition.updates  # it changes a variable
         # The graph sets these two when it takes the node.
         self.index = 0  # its place in the order of creation
-        self.updates_before = 0  # the most updates on any path that leads to it
+        self.updates_before = 0  # the most updates on a path to it; see `plan.in_running_order`
         try:
             predicted = definition.rule(*inputs, **attrs)
         except ValueError as error:
@@ -118,7 +118,7 @@ class Operation(Located):
             if isinstance(error, ShapeError):
                 advice = error.advice
             raise ValueError(explain(str(error), self, advice)) from None
-        self.has_list_output = isinstance(predicted, list)
+        self.has_list_output = isinstance(predicted, list)  # as tf.split has, or tf.group with []
         if self.has_list_output:
             self.outputs = [Tensor(self, index, *each) for index, each in enumerate(predicted)]
         else:

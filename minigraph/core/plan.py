@@ -20,7 +20,7 @@ State = dict[Operation, object]
 
 
 def dependencies(item: Fetch, fed: Collection[Tensor]) -> Sequence[Fetch]:
-    """What must be there before `item` is."""
+    """What `item` needs directly: a tensor its operation, and an operation its inputs."""
     if isinstance(item, Tensor):
         return () if item in fed else (item.op,)  # a feed cuts off all that is above it
     return (*item.inputs, *item.control_inputs)
@@ -32,7 +32,8 @@ def prune(
     """The operations that `fetches` need, in the order to run them. Nothing else will run.
 
     Walk backwards from the fetches. The walk keeps its own list of things to visit, because
-    recursion would overflow Python's stack on a long chain.
+    recursion would overflow Python's stack on a long chain. Given the `body` of a branch or a
+    loop, it keeps to the nodes in that body.
 
     >>> a = tf.constant(2.0, name="a")
     >>> b = tf.square(a, name="b")
@@ -47,8 +48,9 @@ def prune(
     while to_visit:
         item = to_visit.pop()
         if isinstance(item, Operation):
-            met_by_feeding = item.type == "Placeholder" and item.outputs[0] in fed
-            if item in needed or item.body is not body or met_by_feeding:
+            # A control input or a fetch can name the operation itself, and not its fed tensor.
+            is_fed_placeholder = item.type == "Placeholder" and item.outputs[0] in fed
+            if item in needed or item.body is not body or is_fed_placeholder:
                 continue
             needed.add(item)
         to_visit += dependencies(item, fed)
@@ -57,7 +59,7 @@ def prune(
 
 def in_running_order(ops: Iterable[Operation]) -> list[Operation]:
     """`ops` in the order they were made, except that updates of variables come late."""
-    # A node is always younger than its inputs, so the order of creation is a valid order.
+    # A node is always made after its inputs, so the order of creation is a valid order.
     ordered = sorted(ops, key=attrgetter("index"))
     # A tf.function runs as it was written. In a session, whatever does not wait for an update
     # goes first, and so reads the variables before they change.
@@ -100,7 +102,7 @@ class Plan:
         self.ops = prune(fetches, fed, body)
         self.steps = [make_step(op, state) for op in self.ops]
         mark_last_uses(self.steps, fetches)
-        self.used = False  # has a run had this plan before?
+        self.used = False  # True after its first run, so that hooks can be told of its reuse
         # For the quick path: how often the plain loop has run the plan, and what replaces it.
         self.loop_runs = 0
         self.generated: Callable[[Plan, Values], Values] | None = None
@@ -129,7 +131,7 @@ def mark_last_uses(steps: Sequence[Step], fetches: Collection[Fetch]) -> None:
     """Fill in each step's `last_use_of`. Going backwards, the first use we meet is the last."""
     needed_later = set(fetches)
     for step in reversed(steps):
-        for tensor in (*step.inputs, *step.op.outputs):
+        for tensor in (*step.inputs, *step.op.outputs):  # an output that nothing uses goes at once
             if tensor not in needed_later:
                 needed_later.add(tensor)
                 step.last_use_of.append(tensor)

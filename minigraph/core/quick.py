@@ -32,6 +32,8 @@ def count_run(plan: Plan) -> None:
 class Source:
     """The text of a plan's function, with one line for each step. No user's text goes into it.
 
+    Each `v` is a local variable, and each `g` a global: a kernel, a constant or a tensor.
+
     >>> x = tf.placeholder(tf.float32)
     >>> print(Source(Plan({}, fetches=[x * 2.0 + x], fed={x})).text)
     def run(feeds):

@@ -53,7 +53,7 @@ class Session(Block):
         >>> Session().run({"twice": x * 2.0, "square": x * x}, {x: 3.0})
         {'twice': np.float32(6.0), 'square': np.float32(9.0)}
         """
-        if hooks.active:
+        if hooks.active:  # a `Call` describes the run to them
             with Call(self, self.graph, fetches) as call:
                 call.result = self._run(fetches, feed_dict, call)
             return call.result

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from minigraph.ops.operators import Operators
     from minigraph.ops.variables import Variable
 else:
-    Operators = object
+    Operators = object  # at run time, `operators.install` adds the methods to `Operand`
 
 
 class Operand(Operators):

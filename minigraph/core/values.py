@@ -1,4 +1,4 @@
-"""Values at the border of a run: feeds on their way in, results on their way out."""
+"""Convert fed values to arrays, and computed values to the results that the caller gets."""
 
 import threading
 from functools import lru_cache
@@ -41,7 +41,7 @@ def as_strings(value: object) -> np.ndarray:
     return np.vectorize(as_bytes, otypes=[object])(np.asarray(value, dtype=object))
 
 
-# A loop of runs asks about the same two shapes each time.
+# Cached, because a loop of runs compares the same two shapes each time.
 _fits = lru_cache(256)(compatible)
 
 

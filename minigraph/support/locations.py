@@ -21,7 +21,7 @@ _known: dict[tuple[int, int], tuple[Location, CodeType]] = {}
 
 
 def location_of(frame: FrameType) -> Location:
-    """Where `frame` has got to.
+    """The file and line that `frame` is running.
 
     Python counts from the top of the function or file each time it is asked for `f_lineno`. At
     line 300 of a script that takes longer than several runs, so each place is asked for once.
@@ -85,7 +85,18 @@ class Located:
     __slots__ = ()
     location: Location
 
-    filename = property(lambda self: self.location[0])
-    lineno = property(lambda self: self.location[1])
-    where = property(lambda self: describe_location(*self.location))
-    source_line = property(lambda self: source_at(*self.location))
+    @property
+    def filename(self) -> str:
+        return self.location[0]
+
+    @property
+    def lineno(self) -> int:
+        return self.location[1]
+
+    @property
+    def where(self) -> str:
+        return describe_location(*self.location)
+
+    @property
+    def source_line(self) -> str:
+        return source_at(*self.location)
