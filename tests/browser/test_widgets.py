@@ -149,6 +149,7 @@ def test_present_fills_the_screen_with_large_type_and_steps_by_arrow_keys(notebo
     for key in ["ArrowRight", "PageDown", "ArrowLeft"]:
         notebook.page.keyboard.press(key)
     expect(viewer.locator(".mg-stepper")).to_contain_text("Step 1 of 2")
+    expect(viewer.locator(".mg-stepper code")).to_have_css("font-size", "18.4px")
     notebook.page.keyboard.press("Escape")
     expect(notebook.page.locator(":fullscreen")).to_have_count(0)
     notebook.python("viewer.step = None")

@@ -9,6 +9,8 @@ from minigraph.draw.sections import with_sections
 from minigraph.sources.graphs import graph_record
 from tests.draw import graphs
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 LOW_WINDOW = Room(715, 318)
 
 
@@ -20,7 +22,6 @@ def titles(scene):
     return {box.title for box in scene.boxes}
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("room", [IN_A_WIDGET, LOW_WINDOW])
 @pytest.mark.parametrize(
     "build",

@@ -16,6 +16,8 @@ from minigraph.records.run import Run
 from tests.draw import graphs
 from tests.draw.test_still import elements, states, texts
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 
 def shown_values(svg):
     found = {name: e.find("{*}g/{*}text") for name, e in elements(svg).items()}

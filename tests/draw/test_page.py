@@ -14,6 +14,8 @@ from minigraph.observe import record
 from minigraph.sources.graphs import graph_record
 from tests.draw import graphs
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 
 def tables(html):
     return json.loads(zlib.decompress(base64.b64decode(re.search('data-tables="(.*?)"', html)[1])))

@@ -12,6 +12,8 @@ from minigraph.draw import layout, to_dot, to_svg
 from minigraph.observe import plan_run, record
 from tests.draw import graphs
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 
 def elements(svg, key="data-op"):
     return {e.get(key): e for e in ElementTree.fromstring(svg).iter() if e.get(key)}

@@ -8,6 +8,8 @@ from minigraph.sources.graphs import graph_record
 from minigraph.widgets import GraphExplorer
 from tests.draw import graphs
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 
 def send(explorer, action, name="", **more):
     """Deliver a message as the browser does."""

@@ -7,6 +7,8 @@ from minigraph.observe import record
 from minigraph.widgets import RunViewer
 from tests.draw import graphs
 
+pytestmark = pytest.mark.slow  # Each layout starts a process.
+
 
 def two_runs():
     g = graphs.diamond()
