@@ -150,7 +150,7 @@ def _diag_rule(x: Tensor) -> Spec:
 MATRIX_TRANSPOSE: Definition = Definition(
     "MatrixTranspose",
     inputs=["a"],
-    kernel=np.matrix_transpose,
+    kernel=lambda x: np.swapaxes(x, -1, -2),
     rule=_matrix_transpose_rule,
     gradient=lambda grad, out, x: [MATRIX_TRANSPOSE(grad)],
 )
@@ -164,7 +164,7 @@ DIAG: Definition = Definition(
 DIAG_PART: Definition = Definition(
     "MatrixDiagPart",
     inputs=["input"],
-    kernel=np.linalg.diagonal,
+    kernel=lambda x: np.diagonal(x, axis1=-2, axis2=-1),
     rule=_diag_part_rule,
     gradient=lambda grad, out, x: [DIAG_LIKE(grad, x)],
 )
@@ -344,7 +344,7 @@ def _cross_rule(a: Tensor, b: Tensor) -> Spec:
 def _cross(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     if a.shape != b.shape:
         raise ValueError("Both inputs must be of same shape")
-    return np.linalg.cross(a, b)
+    return np.cross(a, b)
 
 
 CROSS = Definition(

@@ -38,8 +38,6 @@ class GradientTape(Block):
         ] = {}  # holding the tensors keeps their ids from being reused
         self._owners: set[Operation] = set()  # recorded branches and loops
 
-    _watched = property(lambda self: self.watched)
-
     def __enter__(self) -> Self:
         if any(tape is self for tape in defaults.tapes):
             raise ValueError(

@@ -1,12 +1,15 @@
 import copy
 import inspect
 import linecache
+import re
 import runpy
 import subprocess
 import sys
 import traceback
 
+import nbformat
 import pytest
+from nbclient import NotebookClient
 
 import minigraph as tf
 
@@ -63,6 +66,31 @@ def test_a_traceback_shows_the_users_line():
         tf.function(broken)(tf.constant(1))
     last = traceback.extract_tb(caught.tb)[-1]
     assert (last.filename, last.line) == (__file__, "x = x + missing_name  # noqa: F821")
+    assert not [frame for frame in traceback.extract_tb(caught.tb) if "branches" in frame.filename]
+
+
+@pytest.mark.slow
+def test_a_notebook_points_at_the_line_that_failed():
+    cell = inspect.cleandoc("""
+        import minigraph as tf
+        @tf.function
+        def add_up(x):
+            for i in tf.range(3):
+                if x > 0:
+                    x = x + i
+            return x
+        add_up(tf.constant(1.0))
+    """)
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(cell)])
+    [error] = NotebookClient(notebook, allow_errors=True).execute().cells[0].outputs
+    text = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
+    assert "Cell In[1], line 6: x = x + i" in text
+    assert re.findall(r"-> (\d) +(.*)", text) == [
+        ("8", "add_up(tf.constant(1.0))"),
+        ("4", "for i in tf.range(3):"),
+        ("5", "if x > 0:"),
+        ("6", "x = x + i"),
+    ]
 
 
 def test_equal_cells_keep_their_own_names():

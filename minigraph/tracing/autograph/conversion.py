@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
-from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace
+from types import CellType, CodeType, FunctionType, MethodType, SimpleNamespace, TracebackType
 from typing import Any
 
 from minigraph.core.context import executing_eagerly
@@ -43,10 +43,26 @@ def trace_converted(
     """Trace `function`, and again for as long as a loop finds that one of its shapes varies."""
     graph = FuncGraph(getattr(function, "__name__", "function"), converted)
     while True:
-        trace = ConcreteFunction(function, arguments, graph)
+        try:
+            trace = ConcreteFunction(function, arguments, graph)
+        except Exception as error:
+            error.__traceback__ = _without_autograph(error.__traceback__)
+            raise
         if not graph.must_trace_again:
             return trace
         graph = FuncGraph(graph.name, converted, graph.loop_shapes)
+
+
+def _without_autograph(traceback: TracebackType | None) -> TracebackType | None:
+    """Each `if` or loop puts several of our frames between two of the user's. Leave those out."""
+    entries = []
+    while traceback:
+        entries.append(traceback)
+        traceback = traceback.tb_next
+    for entry in reversed(entries):
+        if os.path.dirname(entry.tb_frame.f_code.co_filename) != os.path.dirname(__file__):
+            entry.tb_next, traceback = traceback, entry
+    return traceback
 
 
 def converted(function: Any) -> Any:
@@ -155,7 +171,13 @@ def _compile(definition: Definition, original: CodeType) -> CodeType:
     flags = original.co_flags & __future__.annotations.compiler_flag
     module = compile(outer, original.co_filename, "exec", flags, dont_inherit=True)
     code = _last_code_in(_last_code_in(module))
-    return code.replace(co_name=original.co_name, co_qualname=original.co_qualname)
+    return _renamed(code, code.co_qualname, original.co_qualname).replace(co_name=original.co_name)
+
+
+def _renamed(code: CodeType, old: str, new: str) -> CodeType:
+    """`code` and the functions in it under the user's name, which tracebacks show."""
+    inner = [_renamed(c, old, new) if isinstance(c, CodeType) else c for c in code.co_consts]
+    return code.replace(co_qualname=code.co_qualname.replace(old, new, 1), co_consts=tuple(inner))
 
 
 def _last_code_in(code: CodeType) -> CodeType:

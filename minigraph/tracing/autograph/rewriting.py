@@ -5,7 +5,7 @@ import copy
 import inspect
 from contextlib import nullcontext
 from types import CodeType
-from typing import Any
+from typing import Any, TypeGuard
 
 from malt.converters import (
     break_statements,
@@ -85,8 +85,17 @@ def rewrite(definition: Definition, code: CodeType) -> Definition:
         if isinstance(old, ast.AST)
     }
     _set_lines(result, origins, definition.lineno)
+    for node in ast.walk(result):
+        # IPython counts a traceback's lines from where the function starts, which must be a `def`.
+        if isinstance(node, ast.Lambda) or _is_generated_function(node):
+            node.lineno = definition.lineno
     _repeat_global_statements(result, [])
     return result
+
+
+def _is_generated_function(node: ast.AST) -> TypeGuard[ast.FunctionDef]:
+    names = "if_body", "else_body", "loop_body", "loop_test", "extra_test"
+    return isinstance(node, ast.FunctionDef) and node.name.startswith(names)
 
 
 def _check_supported(definition: Definition) -> None:
@@ -152,12 +161,11 @@ def _set_lines(node: Any, origins: dict[ast.AST, Any], line: int) -> None:
 
 def _repeat_global_statements(node: ast.AST, inherited: list[str]) -> None:
     """Let a branch or loop body assign the globals that its function declares. malt misses some."""
-    if isinstance(node, ast.FunctionDef):
-        if node.name.startswith(("if_body", "else_body", "loop_body")):
-            if inherited:
-                node.body.insert(0, ast.copy_location(ast.Global(inherited), node))
-        else:
-            inherited = _declared_globals(node)
+    if _is_generated_function(node):
+        if inherited:
+            node.body.insert(0, ast.copy_location(ast.Global(inherited), node))
+    elif isinstance(node, ast.FunctionDef):
+        inherited = _declared_globals(node)
     for child in ast.iter_child_nodes(node):
         _repeat_global_statements(child, inherited)
 
