@@ -110,7 +110,8 @@ def _grade(arguments: argparse.Namespace) -> int:
     print(f"Grades of {plural(len(rows), 'student')}: {outputs.grades}")
     print(f"Feedback: {outputs.feedback}\nCommon mistakes: {outputs.mistakes}")
     if gradebook:
-        print(f"Marks to upload to {gradebook.platform.title()}: {outputs.gradebook}")
+        platform = gradebook.platform.title()
+        print(f"Marks to upload to {platform}, {gradebook.describe()}: {outputs.gradebook}")
     if outputs.feedback_zip.exists():
         print(f"Feedback to upload: {outputs.feedback_zip}")
     return 0

@@ -7,9 +7,14 @@ from pathlib import Path
 
 from minigraph.classroom.course import Course
 from minigraph.classroom.errors import ClassroomError
-from minigraph.classroom.grading.class_warnings import about_checks, about_lessons, about_students
+from minigraph.classroom.grading.class_warnings import (
+    about_checks,
+    about_course,
+    about_lessons,
+    about_students,
+)
 from minigraph.classroom.grading.feedback import feedback_files, feedback_zip
-from minigraph.classroom.grading.gradebook import Gradebook
+from minigraph.classroom.grading.gradebook import Gradebook, is_gradebook
 from minigraph.classroom.grading.jobs import Job, find_jobs, run_jobs
 from minigraph.classroom.grading.kernel import Limits
 from minigraph.classroom.grading.notebooks import find_lessons
@@ -39,7 +44,12 @@ def grade(
     limits = limits or Limits()
     if gradebook and gradebook.sheet.path.resolve() in outputs.paths:
         raise ClassroomError(f"--out {out} would replace {gradebook.sheet.path}. Rename either.")
-    warnings: list[str] = []
+    if is_gradebook(out):
+        raise ClassroomError(
+            f"--out would replace {out}, which is a platform's table of marks. "
+            "To fill in a copy of it, give it as --gradebook, with --out grades.csv."
+        )
+    warnings = list(about_course(course, every_lesson))
     try:
         with tempfile.TemporaryDirectory(prefix="minigraph-", ignore_cleanup_errors=True) as temp:
             submissions = find_submissions(

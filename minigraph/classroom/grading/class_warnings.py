@@ -2,10 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 
+from minigraph.classroom.course import HIDDEN, Course
 from minigraph.classroom.grading.results import Row
 from minigraph.classroom.lesson import Lesson
 from minigraph.classroom.verdict import BROKEN_CHECK
 from minigraph.classroom.wording import plural
+
+
+def about_course(course: Course, lessons: Sequence[Lesson]) -> Iterator[str]:
+    """A released folder works as a course too, but it has lost the hidden checks."""
+    has_private_files = any((course.folder / name).is_dir() for name in ("answers", HIDDEN))
+    if not has_private_files and all("minigraph" in each.notebook.metadata for each in lessons):
+        yield (
+            f"{course.folder} looks like the students' copy of the course, which has no hidden "
+            "checks. If yours has some, give --course the folder that you released it from."
+        )
 
 
 def about_students(rows: Sequence[Row], lessons: Sequence[Lesson]) -> Iterator[str]:

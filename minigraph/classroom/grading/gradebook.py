@@ -12,6 +12,7 @@ from minigraph.classroom.grading.submissions import Submission
 from minigraph.classroom.lesson import Lesson
 
 _CANVAS_ASSIGNMENT = re.compile(r"(?P<title>.*) \((?P<number>\d+)\)")  # Homework 1 (4711)
+_DECIMAL_COMMA = re.compile(r"\d[\d.]*,\d{1,2}")
 
 
 class Gradebook:
@@ -40,6 +41,11 @@ class Gradebook:
     def points_possible(self, line: Line) -> float:
         raise NotImplementedError
 
+    def describe(self) -> str:
+        """Where the marks go, so that the teacher notices a wrong --assignment."""
+        points = self.points_possible(next(iter(self.students.values())))
+        return f"in the column {self.sheet.header[self.mark_column].strip()}, out of {points:g}"
+
     def is_closed(self, line: Line) -> bool:
         """Whether the platform says that this student is not to get a mark."""
         raise NotImplementedError
@@ -61,6 +67,12 @@ class Gradebook:
 
     def match(self, submissions: Sequence[Submission]) -> None:
         """Before grading: stop if no mark could be entered, and note who was late."""
+        platforms = {submission.layout for submission in submissions if submission.uploads}
+        if platforms and self.platform not in platforms:
+            raise self.sheet.error(
+                f"is from {self.platform.title()}, but the submissions are named as "
+                f"{platforms.pop().title()} names them. Download both from the same assignment"
+            )
         if not any(map(self.line_of, submissions)):
             raise self.sheet.error(
                 f"has no row for any of the submissions, such as {submissions[0].student}. They "
@@ -137,7 +149,9 @@ class CanvasGradebook(Gradebook):
         super().__init__(sheet, _required(sheet, "ID"), column)
         what = f"the points possible of {sheet.header[column]}"
         self._points = _positive(sheet, possible[0], column, what)
-        self._decimal_comma = re.search(r",\d{1,2}$", possible[0].cells[column].strip())
+        # A spreadsheet saves 10,00 as 10, so the points possible alone may not show the comma.
+        cells = (cell.strip() for line in sheet.lines for cell in line.cells)
+        self._decimal_comma = any(map(_DECIMAL_COMMA.fullmatch, cells))
 
     def points_possible(self, line: Line) -> float:
         return self._points
@@ -203,6 +217,16 @@ def read_gradebook(path: Path, assignment: str | None = None) -> Gradebook:
     if sheet.column("Identifier") is not None and sheet.column("ID") is None:
         return MoodleWorksheet(sheet)
     return CanvasGradebook(sheet, assignment)
+
+
+def is_gradebook(path: Path) -> bool:
+    """Whether a file holds a platform's table of marks."""
+    try:
+        sheet = read_sheet(path, _is_header) if path.is_file() else None
+    except ClassroomError:
+        return False
+    # Our own grades have the columns student and id too, if an exercise is called id.
+    return sheet is not None and not {"total", "max"} <= set(sheet.header)
 
 
 def _is_header(cells: set[str]) -> bool:

@@ -9,6 +9,7 @@ import nbformat
 import pytest
 
 from minigraph.classroom.grading import jobs
+from minigraph.classroom.grading.gradebook import is_gradebook
 from minigraph.classroom.grading.marking import Marks
 from minigraph.classroom.verdict import Verdict
 from minigraph.cli import main
@@ -131,7 +132,7 @@ def test_an_export_that_was_saved_again_gives_the_same_marks(grade, export, sepa
         (CANVAS.encode("cp1252"), "Quiz", "CSV UTF-8"),
         (CANVAS.encode("utf-16"), "Quiz", "CSV UTF-8"),
         ("student,total\na,1\n", None, "has neither the columns"),
-        (MOODLE, None, "has no row for any of the submissions"),
+        (MOODLE, None, "is from Moodle, but the submissions are named as Canvas names them"),
         (MOODLE.replace("Maximum Grade", "Scale"), None, "graded on a scale"),
     ],
 )
@@ -150,6 +151,45 @@ def test_a_name_alone_matches_nothing(grade, name):
 def test_the_export_is_never_replaced(grade):
     status, said = grade(CANVAS, CANVAS_CLASS, "--assignment", "Quiz", "--out", "export.csv")
     assert status == 1 and "would replace export.csv" in said
+
+
+@pytest.mark.parametrize("export", [CANVAS, saved_with(";", MOODLE)])
+def test_an_export_that_is_given_as_out_by_mistake_stays(grade, export):
+    write_files(".", {"mine.csv": export})
+    before = Path("mine.csv").read_bytes()
+    status, said = grade(CANVAS, CANVAS_CLASS, "--assignment", "Quiz", "--out", "mine.csv")
+    assert status == 1 and "give it as --gradebook" in said
+    assert Path("mine.csv").read_bytes() == before
+
+
+def test_earlier_grades_with_an_exercise_called_id_are_no_export(tmp_path):
+    write_files(tmp_path, {"g.csv": "student,id,total,max\na,1,1,1\n"})
+    assert not is_gradebook(tmp_path / "g.csv")
+
+
+def test_marks_get_the_decimal_comma_of_the_other_cells(grade):
+    export = saved_with(";", CANVAS.replace(".00", ""))
+    assert grade(export, CANVAS_CLASS, "--assignment", "42")[0] == 0
+    assert table(filled(), ";")[5][6] == "6,67"
+
+
+def test_the_output_names_the_column_that_was_filled_in(grade, capsys):
+    grade(CANVAS, CANVAS_CLASS, "--assignment", "42")
+    main(
+        [
+            "grade",
+            "class",
+            "--out",
+            "g.csv",
+            "--course",
+            "course",
+            "--gradebook",
+            "export.csv",
+            "--assignment",
+            "43",
+        ]
+    )
+    assert "to Canvas, in the column Homework 10 (43), out of 20:" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("export", [MOODLE, saved_with(";", MOODLE)])

@@ -16,6 +16,7 @@ from nbformat.v4 import new_code_cell
 from minigraph.classroom.grading import batch
 from minigraph.classroom.grading.signals import uninterrupted
 from minigraph.classroom.lesson import lessons_of
+from minigraph.classroom.release import release
 from minigraph.cli import main
 from tests.classroom.small_course import notebook_of, read_table, snapshot, write_files
 
@@ -59,6 +60,13 @@ def test_one_students_wrong_lesson_is_a_warning(grade, course):
     said = []
     batch.grade(Path("class"), Path("g.csv"), course, say=said.append)
     assert "only 1 of 3 students handed in 2-hooks" in said[-1]
+
+
+def test_the_handout_given_as_the_course_is_a_warning(grade, course):
+    release(course, Path("handout"))
+    status, said = grade(["a.ipynb"], "--course handout")
+    assert status == 0 and "looks like the students' copy" in said
+    assert "students' copy" not in grade(["a.ipynb"])[1]
 
 
 def test_when_nothing_is_graded_the_old_results_stay(grade):
