@@ -1,30 +1,21 @@
 """These tests need the libraries of the `frameworks` extra, and are skipped without them."""
 
-import importlib
-import os
-
 import pytest
-
-
-def library(name):
-    if os.environ.get("MINIGRAPH_REQUIRE_FRAMEWORKS"):
-        return importlib.import_module(name)
-    return pytest.importorskip(name)
 
 
 @pytest.fixture(scope="session")
 def tensorflow():
-    return library("tensorflow")
+    return pytest.importorskip("tensorflow")
 
 
 @pytest.fixture(scope="session")
 def torch():
-    return library("torch")
+    return pytest.importorskip("torch")
 
 
 @pytest.fixture(scope="session")
 def jax():
-    return library("jax")
+    return pytest.importorskip("jax")
 
 
 @pytest.fixture

@@ -6,7 +6,9 @@ import threading
 import numpy as np
 import pytest
 
+from minigraph.draw import to_html, to_svg
 from minigraph.observe import diagnose, load, plan_run, record, suspended
+from minigraph.widgets import GraphExplorer, RunViewer
 
 
 def traced(tf, session, fetches, feeds):
@@ -54,6 +56,15 @@ def test_folding_merging_and_fusing_are_told_apart(tf, graph):
     ((gone, kept),) = [(name, by) for name, (how, by) in became.items() if how == "merged"]
     assert {gone, kept} == {"first", "second"} and {kept, "y"} <= set(run.executed)
     assert "folded" in run.why("b") and "merged" in run.why(gone) and "fused" in run.why("sum")
+
+
+def test_a_whole_chain_is_merged_with_one_that_is_then_fused(tf, graph):
+    x = tf.placeholder(tf.float32, [None, 2])
+    weights, bias = tf.constant([[1.0, 2], [3, 4]]), tf.constant([1.0, 2])
+    first, second = (tf.exp(tf.nn.relu(tf.nn.bias_add(x @ weights, bias))) for _ in range(2))
+    run = one_run(tf, first - tf.sin(second), {x: [[1, 2]]})
+    hows = sorted(how for how, _ in run.plan.optimised.values())
+    assert hows == ["fused"] * 3 + ["merged"] * 4
 
 
 def test_a_node_that_is_needed_only_for_its_shape_is_not_called_folded(tf, graph):
@@ -121,6 +132,30 @@ def test_later_runs_are_not_traced_and_claim_no_branch(tf, graph, monkeypatch):
     last = recording.runs[-1]
     assert y.op.name in last.executed and not last.steps and not last.skipped
     assert "could not be observed" in last.why(last.planned[0])
+
+
+@pytest.mark.parametrize("imported", [False, True])
+def test_later_runs_claim_only_what_runs_with_any_feed(tf, graph, unoptimised, imported):
+    x = tf.placeholder(tf.float32, [], name="x")
+
+    def inner():
+        return tf.cond(x > 1, lambda: x * x, lambda: tf.sin(x))
+
+    y = tf.cond(x > 0, inner, lambda: tf.cos(x) * 2)
+    loop = tf.while_loop(lambda v, w: v < x, lambda v, w: (v + 1, w), [0.0, 0.0])
+    for name in (tf.gradients(y, x)[0].name, loop[0].name):
+        with (tf.Graph() if imported else graph).as_default():
+            if imported:
+                tf.import_graph_def(graph.as_graph_def(), name="")
+            session = tf.Session(config=unoptimised)
+        with record(3, tf) as recording:
+            for value in (2, 0.5, -1, 2):
+                session.run(name, {"x:0": value})
+        *traced_runs, later = recording.runs
+        assert later.executed or imported
+        for run in traced_runs:
+            assert set(later.executed) <= set(run.executed)
+            assert imported or not any("did not reach" in run.why(n) for n in run.skipped)
 
 
 def test_the_callers_options_and_metadata_work_as_without_us(tf, graph):
@@ -237,3 +272,26 @@ def test_a_recording_is_saved_and_loaded(tf, graph, tmp_path):
     loaded = load(tmp_path / "real.json")
     assert [run.states for run in loaded.runs] == [run.states for run in recording.runs]
     assert [finding.code for finding in diagnose(loaded)] == ["graph-grows"]
+
+
+def test_the_explorer_runs_a_real_session(tf, graph):
+    x, weight = tf.placeholder(tf.float32, name="x"), tf.Variable(2.0)
+    y = tf.multiply(x, weight, name="y")
+    explorer = GraphExplorer(graph, fetches=[y], feeds={x: 3})
+    assert "y" in explorer.plan.planned and 'data-op="y"' in to_svg(graph, explorer.plan)
+    explorer.initialize()
+    assert explorer.run() == 6 and isinstance(explorer.session, tf.Session)
+    assert "y" in explorer.last_run.executed
+
+
+def test_the_viewer_and_its_page(tf, graph):
+    with record(2, tf) as recording, tf.Session() as session:
+        x = tf.placeholder(tf.int32, [])
+        loop = tf.while_loop(lambda i: i < x, lambda i: i + 1 + tf.size([1]), [0])
+        for number in range(4):
+            session.run(loop, {x: number})
+        with pytest.raises(tf.errors.InvalidArgumentError):
+            session.run(loop)
+    assert RunViewer(recording).run is not None
+    page = to_html(recording)
+    assert "optimised" in page and "InvalidArgumentError" in page

@@ -68,7 +68,7 @@ class GraphReader:
     def _nodes_of(self, op: tf.Operation, scope: _Scope) -> list[Node]:
         """The nodes of the functions that it runs, and then its own."""
         node = self._node_of(op, scope)
-        node.body = scope.body or version1.body_around(op)
+        node.body = scope.body or version1.body_around(op, self.record)
         node.bodies = version1.bodies_owned_by(op)
         if node.bodies and node.role == "other":
             node.role = "branch"

@@ -41,9 +41,7 @@ class Rewriting:
         for node_def in (each for graph in graphs for each in graph.node):
             if name := name_in_record(node_def.name, reader):
                 self.kept[name] = node_def
-        # An imported graph does not say which of its nodes are in a branch.
-        has_bodies = any(node.bodies or node.body for node in plan.nodes)
-        self.has_unknown_branches = not has_bodies and any("Switch" in n.type for n in plan.nodes)
+        self.has_unknown_branches = any(map(self._is_in_unknown_branch, plan.nodes))
         self.unseen = {node.name for node in plan.nodes if self._is_out_of_sight(node)}
         self.inlined = self._owners_of_what_is_kept()
         self._users: dict[str, list[str]] = defaultdict(list)
@@ -54,6 +52,12 @@ class Rewriting:
         for node in reversed(plan.nodes):  # what became of a node follows from its users
             if replacement := self._replacement_of(node):
                 self.optimised[node.name] = replacement
+
+    def _is_in_unknown_branch(self, node: Node) -> bool:
+        """An imported loop, or a Switch that was built by hand, does not say what is inside it."""
+        if node.body or node.type.endswith(("Merge", "Exit")):
+            return False
+        return any(self._plan.graph[name].type.endswith("Switch") for name in node.inputs)
 
     def _is_out_of_sight(self, node: Node) -> bool:
         """Is it in a function that was not copied into the graph, such as a compiled one?"""

@@ -21,7 +21,6 @@ from minigraph.support.weak import WeakKeyDictionary
 # TensorFlow has no hooks, so these functions of its own are wrapped while we watch.
 _GRAPHS, _SESSIONS, _CONTEXT = "framework.ops", "client.session", "eager.context"
 _CREATE_GRAPH = Target(_GRAPHS, "Graph.__init__", "self")
-_RESET_GRAPH = Target(_GRAPHS, "_DefaultGraphStack.reset", "self")
 _ADD_OP = Target(_GRAPHS, "Graph._create_op_helper", "self op compute_device")
 _OPEN = Target(_SESSIONS, "BaseSession.__init__", "self target graph config")
 _RUN = Target(_SESSIONS, "BaseSession.run", "self fetches feed_dict options run_metadata")
@@ -54,7 +53,6 @@ class TensorFlowSource(Source):
         functions = FunctionWatcher(self, readers)
         self._handlers: dict[Target, Handler] = {
             _CREATE_GRAPH: graphs.create_graph,
-            _RESET_GRAPH: graphs.reset_default_graph,
             _ADD_OP: graphs.add_op,
             _OPEN: sessions.open,
             _RUN: sessions.run,

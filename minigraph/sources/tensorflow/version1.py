@@ -9,7 +9,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from minigraph.records.graph import Body, BodyId
+from minigraph.records.graph import Body, BodyId, GraphRecord
 from minigraph.sources.tensorflow import loops
 from minigraph.sources.tensorflow.roles import ENTERS, SWITCHES
 
@@ -18,8 +18,29 @@ _MERGES = ("Merge", "RefMerge")
 _ONCE_PER_LOOP = (*ENTERS, "Exit", "RefExit", "LoopCond")
 
 
-def body_around(op: tf.Operation) -> BodyId | None:
-    return _body_in(op._control_flow_context, op)
+def body_around(op: tf.Operation, earlier: GraphRecord) -> BodyId | None:
+    return _body_in(op._control_flow_context, op) or _branch_of_inputs(op, earlier)
+
+
+def _branch_of_inputs(op: tf.Operation, earlier: GraphRecord) -> BodyId | None:
+    """A branch's gradient has no context, but runs only if the branch gives it its inputs."""
+    branches = []
+    for tensor in op.inputs:
+        merge = _sibling(tensor.op.inputs[1].op, "Merge") if tensor.op.type in SWITCHES else None
+        if merge and _sibling(merge, "switch_t"):
+            branches.append(BodyId(merge.name, "true" if tensor.value_index else "false"))
+    for source in (*op.inputs, *op.control_inputs):
+        body = earlier[source.name].body if source.name in earlier else None
+        if body and body.label in ("true", "false"):
+            branches.append(body)
+    if not branches:
+        return None
+    # Of two branches, the inner one has the choice that was built later.
+    choices = {body: f"{body.owner.removesuffix('Merge')}pred_id" for body in branches}
+    innermost = max(branches, key=lambda body: earlier.positions.get(choices[body], 0))
+    if op.type in _MERGES:  # which is the way out of it
+        return earlier[choices[innermost]].body if choices[innermost] in earlier else None
+    return innermost
 
 
 def _body_in(context: Context, op: tf.Operation) -> BodyId | None:
