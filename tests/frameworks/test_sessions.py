@@ -64,7 +64,7 @@ def test_a_whole_chain_is_merged_with_one_that_is_then_fused(tf, graph):
     first, second = (tf.exp(tf.nn.relu(tf.nn.bias_add(x @ weights, bias))) for _ in range(2))
     run = one_run(tf, first - tf.sin(second), {x: [[1, 2]]})
     hows = sorted(how for how, _ in run.plan.optimised.values())
-    assert hows == ["fused"] * 3 + ["merged"] * 4
+    assert hows == ["fused"] * 4 + ["merged"] * 4
 
 
 def test_a_node_that_is_needed_only_for_its_shape_is_not_called_folded(tf, graph):

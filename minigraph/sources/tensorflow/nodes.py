@@ -81,6 +81,8 @@ class GraphReader:
         nodes = []
         for inner in _functions_of(op):
             nodes += self._nodes_in(inner, op, node, scope)
+        if node.role in ("branch", "loop") and not node.bodies:  # nothing is known of its passes
+            node.role, node.kind = "other", ""
         return [*nodes, node]
 
     def _nodes_in(self, inner: _Inner, op: tf.Operation, owner: Node, outer: _Scope) -> list[Node]:
@@ -136,7 +138,7 @@ def _functions_of(op: tf.Operation) -> list[_Inner]:
     for label, attribute, in_trace in wanted:
         function = op.graph._get_function(attribute.name)
         # A function that was read from a file has no graph, and making one would change it.
-        graph = function and function._cached_graph
+        graph = getattr(function, "_cached_graph", None)
         if graph is None or not graph.get_operations():
             return []
         inners.append(_Inner(label or graph.name, graph, in_trace))

@@ -23,7 +23,7 @@ _SAME_AS = {"Add": "AddV2", "PlaceholderWithDefault": "Identity"}
 
 def name_in_record(name: str, reader: GraphReader) -> str | None:
     """For a name in a trace. TensorFlow's own nodes, such as _SOURCE, have none."""
-    name = _NUMBER_OF_A_COPY.sub(r"\1", name)
+    name = _NUMBER_OF_A_COPY.sub(r"\1", name).removesuffix("/unary_ops_composition")
     # In a function, a node gets a suffix if its name is that of a result too.
     for each in (name, name.removesuffix("_0")):
         if each in reader.names_in_trace:
@@ -110,7 +110,8 @@ class Rewriting:
             return None
         if new_type == "Const":
             return Replacement("folded", node.name)
-        return Replacement("fused", node.name) if "Fused" in new_type else Replacement()
+        is_fused = "Fused" in new_type or new_type == "_UnaryOpsComposition"
+        return Replacement("fused", node.name) if is_fused else Replacement()
 
     def _what_replaced(self, node: Node) -> Replacement:
         """For a node that has vanished."""
@@ -143,7 +144,7 @@ def _plain(op_type: str) -> str:
 
 
 def _is_part_of(node: Node, fused: NodeDef) -> bool:
-    parts = [part.decode() for part in fused.attr["fused_ops"].list.s]
+    parts = [part.decode() for key in ("fused_ops", "op_names") for part in fused.attr[key].list.s]
     if _plain(node.type) == "AddV2":  # which is fused as the addition of a bias
         return "BiasAdd" in parts or "Add" in parts
     return node.type in parts or fused.op.endswith(node.type)
