@@ -12,7 +12,7 @@ from minigraph.support.weak import WeakKeyDictionary
 
 _MANY_FEEDS = 100
 _REPEATED_WORK = {"graph-grows", "graph-rebuilt", "session-per-run", "retracing", "split-fetches"}
-_CURED_BY_A_BATCH = {"tiny-runs", "loop-not-vectorised"}
+_FIXED_BY_BATCHING = {"tiny-runs", "loop-not-vectorised"}
 
 
 @dataclass(slots=True)
@@ -61,7 +61,7 @@ class Workload(Listener):
         if not self._has_run and not findings:
             return None
         codes = {finding.code for finding in findings}
-        can_batch = codes & _CURED_BY_A_BATCH
+        can_batch = codes & _FIXED_BY_BATCHING
         if codes & _REPEATED_WORK:
             then = "batch its items" if can_batch else "ask again, as one mistake can hide another"
             return Advice("reuse", f"The program repeats work. Cure that first, and then {then}.")

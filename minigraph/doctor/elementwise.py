@@ -11,7 +11,7 @@ _LARGE_ITEM = 10_000  # values: an item this large is vectorised work already
 
 
 class Value(IntEnum):
-    """What a value in a body is, from one pass to the next. A result is as high as its inputs."""
+    """How a value in a body varies between passes. A result gets the maximum of its inputs."""
 
     FIXED = 0
     INDEX = 1

@@ -27,7 +27,7 @@ class Loop(enum.Enum):
 
 
 class _Helper(NamedTuple):
-    """A function between the loop and the run, and its dealings besides arguments and result."""
+    """A function between the loop and the run, with the outer names that it reads and sets."""
 
     reads: set[str]
     leaves_result_in: set[str]
@@ -188,9 +188,9 @@ class _Flow:
             elif isinstance(part, ast.Call) and part is not self.call:
                 arguments = [*part.args, *part.keywords]
                 if decided or any(map(self._depends, arguments)):
-                    self._hand_over(part, isinstance(node, ast.Expr) and node.value is part)
+                    self._pass_to_call(part, isinstance(node, ast.Expr) and node.value is part)
 
-    def _hand_over(self, call: ast.Call, for_its_effect: bool) -> None:
+    def _pass_to_call(self, call: ast.Call, for_its_effect: bool) -> None:
         """A call is given the result, and may keep it."""
         name = dotted(call.func)
         if name.partition(".")[0] in self.source.modules:

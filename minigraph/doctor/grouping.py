@@ -10,7 +10,7 @@ from minigraph.records.events import CallSite
 
 
 class Repetition(Protocol):
-    """Something that went on from the run numbered `first` to the run numbered `last`."""
+    """Work that was repeated from the run numbered `first` to the run numbered `last`."""
 
     first: int
     last: int

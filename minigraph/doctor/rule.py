@@ -7,7 +7,7 @@ from minigraph.records.events import Listener
 from minigraph.records.findings import Finding
 from minigraph.records.lines import Line
 
-# How often something must happen to be a habit. Fewer times are "a few", and healthy.
+# A rule reports a pattern only once it has happened this many times.
 MANY = 10
 
 

@@ -7,7 +7,7 @@ Member = TypeVar("Member")
 
 
 def connected(links: Iterable[Iterable[Member]]) -> list[set[Member]]:
-    """Groups, such that all that is linked is in the same one.
+    """The connected components: items that are linked end up in the same group.
 
     >>> connected([[1, 2], [3], [2, 4]])
     [{3}, {1, 2, 4}]

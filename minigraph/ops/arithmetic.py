@@ -109,7 +109,7 @@ def pow_(x: Value, y: Value, name: str | None = None) -> Tensor:
     return POW(x, y, name=name)
 
 
-def _to_the_chosen(x_is_chosen: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
+def _select_gradient(x_is_chosen: Tensor, grad: Tensor) -> tuple[Tensor, Tensor]:
     """The gradient goes to the input that became the result, and the other gets zero."""
     return logic.select(x_is_chosen, grad, 0), logic.select(x_is_chosen, 0, grad)
 
@@ -120,7 +120,7 @@ MAXIMUM = Definition(
     accepts=NUMBERS,
     kernel=np.maximum,
     rule=broadcast,
-    gradient=unbroadcast(lambda grad, out, x, y: _to_the_chosen(x >= y, grad)),
+    gradient=unbroadcast(lambda grad, out, x, y: _select_gradient(x >= y, grad)),
 )
 
 
@@ -135,7 +135,7 @@ MINIMUM = Definition(
     accepts=NUMBERS,
     kernel=np.minimum,
     rule=broadcast,
-    gradient=unbroadcast(lambda grad, out, x, y: _to_the_chosen(x <= y, grad)),
+    gradient=unbroadcast(lambda grad, out, x, y: _select_gradient(x <= y, grad)),
 )
 
 

@@ -44,7 +44,7 @@ class EagerTensor(Tensor):
     def __getattr__(self, name: str) -> Any:
         if name in ("op", "name", "graph", "value_index"):
             raise AttributeError(f"Tensor.{name} is undefined when eager execution is enabled.")
-        return object.__getattribute__(self, name)  # raises again what brought us here
+        return object.__getattribute__(self, name)  # raises the original AttributeError again
 
     def numpy(self) -> Any:
         return self.value.copy() if self.value.ndim else self.value[()]

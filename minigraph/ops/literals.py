@@ -21,7 +21,7 @@ def to_array(value: object, dtype: DType | None = None) -> np.ndarray:
     if _is_numpy(value):
         return array.astype((dtype or as_dtype(array.dtype)).numpy)
     dtype = dtype or _default_dtype(array)
-    # A Python value is never rounded on the quiet: `integers * 0.5` is a mistake.
+    # A Python value is never rounded silently: `integers * 0.5` is a mistake.
     allowed = "b" if dtype.is_bool else "biu" if dtype.is_integer else "biuf"
     if array.size and array.dtype.kind not in allowed:
         raise _wrong_kind(value, dtype)

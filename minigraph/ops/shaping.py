@@ -73,7 +73,7 @@ def _reshape_rule(x: Tensor, shape: Tensor) -> Spec:
     return x.dtype, tuple(count // rest if size is None and rest else size for size in dims)
 
 
-def _back_in_shape(grad: Tensor, out: Tensor, x: Tensor, *_: object, **__: object) -> Gradients:
+def _reshape_gradient(grad: Tensor, out: Tensor, x: Tensor, *_: object, **__: object) -> Gradients:
     """The gradient of every operation that keeps the elements in their order."""
     return [RESHAPE_LIKE(grad, x)]
 
@@ -83,14 +83,14 @@ RESHAPE_LIKE: Definition = Definition(
     inputs=["grad", Input("like", ANYTHING)],
     kernel=lambda x, like: x.reshape(like.shape),
     rule=like_second,
-    gradient=_back_in_shape,
+    gradient=_reshape_gradient,
 )
 RESHAPE = Definition(
     "Reshape",
     inputs=["tensor", Input("shape", INTEGERS)],
     kernel=np.reshape,
     rule=_reshape_rule,
-    gradient=_back_in_shape,
+    gradient=_reshape_gradient,
 )
 
 
@@ -111,7 +111,7 @@ EXPAND_DIMS = Definition(
     inputs=["input"],
     kernel=np.expand_dims,
     rule=_expand_rule,
-    gradient=_back_in_shape,
+    gradient=_reshape_gradient,
 )
 
 
@@ -142,7 +142,7 @@ SQUEEZE = Definition(
     inputs=["input"],
     kernel=np.squeeze,
     rule=_squeeze_rule,
-    gradient=_back_in_shape,
+    gradient=_reshape_gradient,
 )
 
 

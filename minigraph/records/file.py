@@ -66,7 +66,7 @@ def read(path: str | os.PathLike[str]) -> Snapshot:
 
 
 def _checksum(data: object) -> int:
-    """Of the contents and not of the text, so that an editor may indent the file."""
+    """A checksum of the contents and not of the text, so that an editor may indent the file."""
     return zlib.crc32(json.dumps(data, sort_keys=True).encode())
 
 

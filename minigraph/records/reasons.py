@@ -45,7 +45,7 @@ def reason(run: Outcome, node: Node) -> str:
         return f"ran because {_why_needed(run, node)}"
     if not run.is_plan:
         return f"may have run, which could not be observed: {_why_needed(run, node)}"
-    if node.body and run.graph_record[node.body.owner].role != "other":  # a call always enters
+    if node.body and run.graph_record[node.body.owner].role != "other":  # a call's body always runs
         condition = f"if {node.body.owner} enters its {_body_name(node.body)}"
         return f"will run {condition}, because {_why_needed(run, node)}"
     return f"will run because {_why_needed(run, node)}"

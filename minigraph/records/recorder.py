@@ -99,7 +99,7 @@ def _value_weight(value: Preview | None) -> int:
 
 
 def _graph_weight(graph: GraphRecord) -> int:
-    """Of the record, and of the live graph with its constants, which `run.graph` keeps."""
+    """Weigh the record, and the live graph with its constants, which `run.graph` keeps."""
     return sum(6 + _value_weight(node.value) for node in graph.nodes)
 
 

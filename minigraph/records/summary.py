@@ -35,7 +35,7 @@ class Summary(list[Finding]):
 
     @property
     def caveat(self) -> str:
-        """What the verdict does not cover, lest it be taken for approval of the program."""
+        """What the doctor did not check, so that no findings is not read as a correct program."""
         sentences = [_CUT_SHORT] if self._was_cut_short else []
         if not self and self.counts.runs:
             sentences.append(_LOOKED_FOR)

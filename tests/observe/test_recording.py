@@ -181,3 +181,10 @@ def test_subscribers_hear_of_each_run(tf):
         recording.unsubscribe(listen)
         sess.run(y)
     assert heard == [1, 2]
+
+
+def test_a_traced_call_is_fed_a_variable_as_it_was_before_the_call():
+    count = minigraph.Variable(7, name="count")
+    with record() as recording:
+        minigraph.function(lambda: count.assign_add(1))()
+    assert [str(value) for value in recording.runs[0].feeds.values()] == ["7"]

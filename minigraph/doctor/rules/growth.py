@@ -115,7 +115,7 @@ class GraphGrows(Rule):
             graph.newest_session = event.session.number
         graph.restarts += event.run.plan.only_sets_up
         for line, addition in graph.additions.items():
-            # One initializer for each session is no cause of its own.
+            # Building one initializer for each new session does not count as growth.
             if not (is_first_of_session and _is_an_initializer(addition.nodes)):
                 self._count(line, addition, graph, event)
         graph.additions.clear()

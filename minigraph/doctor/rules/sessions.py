@@ -17,7 +17,7 @@ FEW_RUNS = 5
 
 
 @dataclass(slots=True)
-class _Short:
+class _ShortSessions:
     """The sessions that one line opened on one graph, and that have had few runs."""
 
     sessions: int = 0
@@ -29,20 +29,24 @@ class _Short:
 @dataclass(slots=True)
 class _Session:
     line: Line
-    short: _Short
+    short: _ShortSessions
     seconds: float  # what a session that was kept would have saved
     runs: int = 0
 
 
 class SessionPerRun(Rule):
     def __init__(self) -> None:
-        self._graphs: WeakKeyDictionary[GraphRecord, dict[Line, _Short]] = WeakKeyDictionary()
+        self._graphs: WeakKeyDictionary[GraphRecord, dict[Line, _ShortSessions]] = (
+            WeakKeyDictionary()
+        )
         self._sessions: WeakKeyDictionary[SessionRecord, _Session] = WeakKeyDictionary()
-        self._lines: dict[Line, list[_Short]] = defaultdict(list)
+        self._lines: dict[Line, list[_ShortSessions]] = defaultdict(list)
 
     def on_session_opened(self, event: SessionOpened) -> None:
         if line := event.session.line:
-            short = self._graphs.setdefault(event.session.graph, {}).setdefault(line, _Short())
+            short = self._graphs.setdefault(event.session.graph, {}).setdefault(
+                line, _ShortSessions()
+            )
             self._sessions[event.session] = _Session(line, short, event.seconds)
 
     def on_run_ended(self, event: RunEnded) -> None:

@@ -17,7 +17,7 @@ from minigraph.records.plan import PlanRecord
 from minigraph.support.weak import WeakKeyDictionary
 
 _MUCH_WORK = 50  # operations repeated, however few the runs
-_STEPS_BETWEEN = 2  # with more training steps between them, the pairs are a look now and then
+_STEPS_BETWEEN = 2  # with more training steps between them, the pairs are occasional logging
 _CHANCE = 20
 _RUNS_COMPARED = 8
 _serial_numbers = itertools.count()

@@ -17,7 +17,7 @@ _MANY_COPIES = 100
 
 @dataclass(slots=True)
 class _Loop:
-    """As it was in the trace that has most of its operations."""
+    """An unrolled loop, as it was in the trace that has most of its operations."""
 
     function: str
     copies: dict[Line, int]

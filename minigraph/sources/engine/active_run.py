@@ -13,6 +13,7 @@ from minigraph.core.values import Cell
 from minigraph.records.graph import BodyId, GraphRecord
 from minigraph.records.lines import Line
 from minigraph.records.plan import PlanRecord, plan_for
+from minigraph.records.preview import Preview
 from minigraph.records.run import Run
 from minigraph.sources.engine.nodes import body_id, preview_of
 from minigraph.sources.engine.steps import StepRecorder
@@ -31,10 +32,18 @@ class ActiveRun:
         self.step_recorder: StepRecorder | None = None
         self.executions = 0
         self._passes: dict[BodyId, int] = {}
-        # For each body, and for None as the top level: its operations, and how many ran at best.
+        # For each body (None is the top level): its operations, and the most that any pass ran.
         self._progress: dict[Body | None, tuple[list[Operation], int]] = {}
         self._stopped_at: Operation | None = None
+        self._feeds: dict[str, Preview | None] = {}
         self.start = perf_counter()
+
+    def note_feeds(self) -> None:
+        """A traced function is fed its variables, which it may go on to change."""
+        self._feeds = self._previews_of_feeds()
+
+    def _previews_of_feeds(self) -> dict[str, Preview | None]:
+        return {tensor.name: preview_of(value) for tensor, value in self.call.feeds.items()}
 
     def note_pass(self, plan: Plan, done: int) -> None:
         """The first `done` operations of the run's own plan, or of one of its bodies, have run."""
@@ -59,7 +68,7 @@ class ActiveRun:
             seconds=now - self.start,
             fetches=names_of(call.fetches),
             result=_previews_of(call.result),
-            feeds={tensor.name: preview_of(value) for tensor, value in call.feeds.items()},
+            feeds=self._feeds or self._previews_of_feeds(),
             plan_reused=self.plan_reused,
             finished=self._finished(),
             passes=self._passes,
@@ -80,7 +89,7 @@ class ActiveRun:
         return frozenset(contents)
 
     def _plan_if_refused(self) -> PlanRecord:
-        """What the fetches would have needed, so that it does not pass for pruned."""
+        """The plan that a refused run would have had, so its nodes are not shown as pruned."""
         names = []
         for fetch in nest.flatten(self.call.fetches):
             is_foreign = getattr(fetch, "graph", self.call.graph) is not self.call.graph

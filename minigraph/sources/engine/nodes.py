@@ -142,7 +142,7 @@ def _names(items: Collection[Fetch]) -> tuple[str, ...]:
 
 
 def preview_of(value: Any) -> Preview | None:
-    """Of whatever a run passes around: an array, a variable's cell, None or another object."""
+    """A preview of an array, a variable's cell, None or another object."""
     if value is None:
         return None
     if isinstance(value, _ARRAYS):

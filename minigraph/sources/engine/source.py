@@ -86,6 +86,8 @@ class EngineSource(Source):
         if not reused:
             run.planning_seconds = now - run.start
         run.plan = self._plans.get(plan) or self._add_plan(plan, run.graph)
+        if run.call.feeds:
+            run.note_feeds()
         if self.should_follow(run.plan, run.line):
             run.step_recorder = StepRecorder(run.call, run.graph)
             with self.lock:

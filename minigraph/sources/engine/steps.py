@@ -40,7 +40,7 @@ class StepRecorder(Hook):
         self._cells: dict[Tensor, Cell] = {}
         self._started: list[tuple[Preview | None, float]] = []
         self._loops: list[_Loop] = []  # those that are running, outermost first
-        # A loop's total is known only at its end, so a step waits with its numbers until then.
+        # A loop's total is known only at its end, so keep each step's pass numbers till then.
         self._steps: list[tuple[Step, list[tuple[_Loop, int]]]] = []
         self._dropped = 0
         self._op_seconds: dict[str, float] = {}
