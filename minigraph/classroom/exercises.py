@@ -69,7 +69,7 @@ class Exercise:
         return add
 
     def add_hidden(self, other: "Exercise") -> None:
-        """Take on the checks of the exercise with the same name in the course's hidden folder."""
+        """Add the checks of the exercise with the same name in the course's hidden folder."""
         for part in other.parts:
             self._add(replace(part, name=part.name or "hidden check", hidden=True))
         self.forbidden |= other.forbidden

@@ -61,7 +61,7 @@ class FailedCells:
 
 @cache
 def failed_cells(shell: "InteractiveShell") -> FailedCells:
-    """The one that listens to this shell, from the first call on."""
+    """The shell's listener for failed cells. The first call starts it."""
     cells = FailedCells(shell.user_ns)
     shell.events.register("pre_run_cell", cells.before_cell)
     shell.events.register("post_run_cell", cells.after_cell)

@@ -94,7 +94,7 @@ def _numbers_in(structure: object) -> np.ndarray:
 
 
 def _long_numbers(numbers: Iterable[float]) -> np.ndarray:
-    """Those with more than two significant digits, which seldom are equal by chance."""
+    """The numbers with more than two significant digits, which seldom are equal by chance."""
     return np.array([x for x in numbers if float(f"{x:.2g}") != float(f"{x:.6g}")])
 
 

@@ -64,7 +64,7 @@ class Trial:
             # The answer may join its nodes to the check's, which takes one graph for both.
             again = run(check_in=home)
         got_as_far = again.attempt.blocks_watched >= first.attempt.blocks_watched
-        if got_as_far and _gist(again.verdict) != _gist(first.verdict):
+        if got_as_far and _comparable_mistake(again.verdict) != _comparable_mistake(first.verdict):
             return again.verdict
         return first.verdict  # Its picture has none of the notebook's other nodes.
 
@@ -140,7 +140,7 @@ def _is_from_a_blank(error: BaseException) -> bool:
     return isinstance(error, NotImplementedError) and not error.args
 
 
-def _gist(verdict: Verdict) -> tuple[str | None, str]:
+def _comparable_mistake(verdict: Verdict) -> tuple[str | None, str]:
     """The mistake and its message, without the suffixes that keep names unique."""
     return verdict.mistake, re.sub(r"_\d+", "", verdict.message)
 

@@ -137,7 +137,7 @@ class Verdict:
 
 @dataclass
 class Hints:
-    """The rungs of a ladder of hints that the learner has asked for so far."""
+    """The hints that the learner has asked for so far, in order."""
 
     exercise: str
     shown: list[str]

@@ -117,7 +117,7 @@ def _copy_lessons(files: dict[Path, bytes], folder: Path) -> None:
 
 
 def _deal_with_damage(path: Path, original: bytes) -> None:
-    """Remove a copy that was cut short, as it holds no work. Of other damage, only tell."""
+    """Remove a copy that was cut short, as it holds no work. Only report other damage."""
     found = path.read_bytes()
     if found.strip() != original.strip() and original.startswith(found):
         path.unlink()

@@ -2,14 +2,15 @@
 
 import inspect
 import math
-import sys
 from collections.abc import Iterator
 
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 from minigraph.observe import plan_run
 
-from .shared import number, whole_number
+from .shared import number, stack_is_deeper_than, whole_number
+
+_stack_is_deeper_than = stack_is_deeper_than  # gradients.py imports it by this name.
 
 _THE_ENGINES_WALK = [
     "minigraph.core.plan.prune",
@@ -61,14 +62,6 @@ def _expect_plan(
             attempt.fail(known.get(name, "missed-a-needed-node"), message)
 
 
-def _stack_is_deeper_than(frames: int) -> bool:
-    try:
-        sys._getframe(frames)
-    except ValueError:
-        return False
-    return True
-
-
 def _check_scaling(attempt: Attempt, *more: object) -> None:
     """Walk a deep graph whose paths double at every node, counting the looks at inputs."""
     looks, deepest_stack = 0, len(inspect.stack(0)) + 200
@@ -77,7 +70,7 @@ def _check_scaling(attempt: Attempt, *more: object) -> None:
         def __iter__(self) -> Iterator[tf.Tensor]:
             nonlocal looks
             looks += 1
-            attempt.require(not _stack_is_deeper_than(deepest_stack), "recursion", _RECURSION)
+            attempt.require(not stack_is_deeper_than(deepest_stack), "recursion", _RECURSION)
             attempt.require(
                 looks <= 10 * _DEPTH,
                 "revisits-nodes",

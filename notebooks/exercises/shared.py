@@ -1,5 +1,6 @@
 """What several lessons' checks have in common."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -73,6 +74,14 @@ def number(attempt: Attempt) -> float:
 
 def whole_number(attempt: Attempt, low: int, high: int) -> int:
     return int(attempt.rng.integers(low, high, endpoint=True))
+
+
+def stack_is_deeper_than(frames: int) -> bool:
+    try:
+        sys._getframe(frames)
+    except ValueError:
+        return False
+    return True
 
 
 def result_for(name: str, values: np.ndarray) -> str:
