@@ -117,7 +117,7 @@ class Picture:
         )
 
     def _lines_of_edges(self, now: int) -> Iterator[str]:
-        """Each line is a window onto the edges. One that is cut goes on in the next line."""
+        """Draw each line's part of the edges. An edge that is cut goes on in the next line."""
         for line in self.placing.lines:
             width, height = f"{line.width:.0f}", f"{line.height + 8:.0f}"
             yield (
