@@ -93,7 +93,7 @@ def group_box(grouping: Grouping, group: Group, box_id: str, scope: str) -> Box:
 
 
 def is_initializer_of_all(grouping: Grouping, number: int) -> bool:
-    """Whether the node only waits for initializers, in a graph where they are beside the point."""
+    """Whether the node only waits for initializers, in a graph that trains."""
     awaited = [grouping.nodes[each].kind for each in grouping.controls[number]]
     only_waits = not grouping.nodes[number].outputs and not grouping.inputs[number]
     return grouping.trains and only_waits and set(awaited) == {"initialize"}

@@ -83,7 +83,7 @@ def bare(scene: Scene) -> str:
         return dict(zip(("width", "height"), inches, strict=True))
 
     def edge_attributes(edge: Edge) -> Attributes:
-        """The model's own edges pull hardest, so that they come out short and straight."""
+        """The model's own edges get most weight, so Graphviz keeps them short and straight."""
         weight = {} if edge.minor or edge.control else {"weight": "8"}
         letters = round(text.width(edge.label, 10) / 5) + 1
         return weight | ({"label": "n" * letters, "fontsize": "10"} if edge.label else {})

@@ -108,7 +108,7 @@ def _scales(scenes: list[Scene], room: Room) -> dict[Scene, float]:
 def _best(turns: Iterable[Scene], scales: dict[Scene, float]) -> Scene:
     """Values flow downwards, unless left to right is clearly larger."""
 
-    def merit(scene: Scene) -> tuple[bool, float]:
+    def score(scene: Scene) -> tuple[bool, float]:
         return scales[scene] >= READABLE, scales[scene] * (1.1 if scene.direction == "TB" else 1)
 
-    return max(turns, key=merit)
+    return max(turns, key=score)

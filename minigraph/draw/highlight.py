@@ -124,7 +124,7 @@ class Highlight:
         return NOT_OBSERVED if state == "planned" and is_over else LOOKS[state].legend
 
     def why(self, box: Box) -> str:
-        """Nothing during a step, since a run's reasons tell how it ended."""
+        """Why the box ran or did not. Empty during a step: reasons describe the whole run."""
         if self.run is None or self.step is not None or self.other or box.inside:
             return ""
         example = reasons.example_node(box.member, self.run, self.grouping)

@@ -99,7 +99,7 @@ class Viewer(WithStill, anywidget.AnyWidget):
         return grouping
 
     def _chosen_scene(self, grouping: Grouping) -> Scene:
-        """With those of the unfolded groups that this graph has."""
+        """The scene to show. Groups in `unfolded` that this graph lacks are ignored."""
         wanted = self.unfolded
         if wanted != "all":
             names = [wanted] if isinstance(wanted, str) else wanted
