@@ -45,6 +45,21 @@ def test_jax_traces_as_often_as_lesson_16_says():
     assert len(traces) == COURSE.reference("jax_traces")
 
 
+@pytest.mark.slow
+def test_tensorflow_and_jax_drop_an_added_zero_as_lesson_14_says():
+    tensorflow, jax = pytest.importorskip("tensorflow"), pytest.importorskip("jax")
+    for compiled in (tensorflow.function, jax.jit):
+        assert compiled(lambda x: 1 / (x + 0))(np.float32([-0.0, 1.0]))[0] == -np.inf
+
+
+def test_the_saved_scorer_was_rewritten_as_lesson_14_says():
+    [run] = load(COURSE.folder / "data" / "tensorflow-scorer.json").runs
+    how = {name: change.how for name, change in run.plan.optimised.items()}
+    assert "scaled" in run.executed and how["sharpness"] == "folded"
+    assert {how[name] for name in ("product", "biased", "hidden", "output", "score")} == {"merged"}
+    assert {how[name] for name in ("product_1", "biased_1", "output_1", "score_1")} == {"fused"}
+
+
 def outline(path):
     """What the lessons rely on. Which rewrites TensorFlow makes depends on the processor."""
     recording = load(path)
