@@ -88,9 +88,13 @@ class Draft:
                 f"fold needs a list of {len(op.outputs)} for '{op.name}', with a value for each "
                 "output, as evaluate returns."
             )
+        if any(isinstance(tensor, Handle) for tensor in op.outputs):
+            raise ValueError(f"'{op.name}' is a variable, so it cannot be folded. Ask is_pure.")
+        # Convert first: if that raises, and the pass goes on, the draft must be as it was.
+        pairs = zip(op.outputs, outputs, strict=True)
+        values = {tensor: np.asarray(value, tensor.dtype.numpy) for tensor, value in pairs}
         self._note(op, Change("folded", op))
-        for tensor, value in zip(op.outputs, outputs, strict=True):
-            self.folded[tensor] = np.asarray(value, tensor.dtype.numpy)
+        self.folded.update(values)
 
     def merge(self, op: Operation, twin: Operation) -> None:
         """Use the outputs of `twin`, which runs earlier, in place of running `op`."""

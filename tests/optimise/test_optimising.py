@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from minigraph.observe import Hook, record
-from minigraph.optimise import fold_constants, optimising_session
+from minigraph.optimise import Draft, fold_constants, optimising_session
 
 
 def run_of(sess, fetches, feeds=None):
@@ -165,3 +165,15 @@ def test_random_programs_give_the_plain_sessions_results(seed, tf):
             assert (type(found), repr(found)) == (type(wanted), repr(wanted))
     (_, run), (_, as_written) = (run_of(sess, fetches, feeds) for sess in (optimising, plain))
     assert sorted(run.executed + run.optimised) == sorted(as_written.executed)
+
+
+def test_a_fold_that_is_refused_leaves_the_draft_as_it_was(tf):
+    count = tf.Variable(1.0, name="count")
+    root = tf.sqrt(4.0, name="root")
+    draft = Draft([count * root])
+    before = draft.ops
+    with pytest.raises(ValueError, match="'count' is a variable"):
+        draft.fold(count.op, [np.float32(1)])
+    with pytest.raises(ValueError, match="could not convert"):
+        draft.fold(root.op, ["two"])
+    assert draft.ops == before and not draft.folded
