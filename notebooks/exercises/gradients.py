@@ -10,8 +10,7 @@ import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
 from minigraph.observe import suspended
 
-from .internals import _stack_is_deeper_than
-from .shared import numbers
+from .shared import numbers, stack_is_deeper_than
 
 AUTOMATIC = ["tf.gradients", "tf.GradientTape"]
 
@@ -349,7 +348,7 @@ def _limit_visits(attempt: Attempt, graph: tf.Graph) -> None:
             nonlocal visits
             visits += 1
             attempt.require(
-                not _stack_is_deeper_than(deepest_stack),
+                not stack_is_deeper_than(deepest_stack),
                 "recursion",
                 "Your walk calls itself for each node, which a deep graph overflows. Use a loop.",
             )

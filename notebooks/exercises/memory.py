@@ -112,11 +112,18 @@ def predict_peak(attempt: Attempt) -> None:
     tensors = _random_graph(attempt, x)
     advice = "While an operation runs, its inputs and its output are all alive. So are fetches."
     _expect_peak(attempt, [tf.cos(tensors[-1]), tensors[1]], x, advice)
+    early = tf.cos(x)
+    late = tf.exp(tf.concat([tf.sin(early)] * whole_number(attempt, 2, 4), 0))
+    advice = "A fetch stays alive to the end, even if an operation reads it."
+    _expect_peak(attempt, [early, late], x, advice)
 
 
 @predict_peak.part("views")
 def _peak_with_views(attempt: Attempt) -> None:
     x = tf.placeholder(tf.float32, [whole_number(attempt, 10, 90), 10], name="x")
+    array = tf.exp(tf.sin(tf.cos(x)))
+    doubled = array + tf.transpose(tf.transpose(array))
+    _expect_peak(attempt, [doubled], x, "A Transpose adds no bytes.")
     turned = tf.transpose(tf.transpose(tf.cos(x)))
     wide = tf.concat([tf.sin(x)] * whole_number(attempt, 2, 4), 0)
     y = tf.concat([tf.transpose(tf.exp(tf.transpose(wide))), turned], 0)

@@ -97,11 +97,12 @@ def _folds_only_constants(attempt: Attempt) -> None:
     advice = "`rate` is a tf.constant, but this run feeds it. Ask `draft.constant`."
     _expect_same(attempt, [doubled, half], {rate: number(attempt) + 10}, "folded-a-feed", advice)
     _require_gone(attempt, [half], "nothing-folded", "All of its inputs are constants.")
-    draw, count = tf.random_normal([3], name="draw"), tf.Variable(1.0, name="count")
-    _optimised_run(attempt, [draw * 2, count.initializer])
+    draw = tf.random_normal([3], name="draw")
+    _optimised_run(attempt, draw * 2)
     draws = [op.outputs[0] for op in draw.graph.get_operations() if op.type.startswith("Random")]
     advice = "It would give the same numbers in every run. Ask `draft.is_pure`."
     _require_run(attempt, draws, "folded-a-draw", advice)
+    _optimised_run(attempt, tf.Variable(1.0, name="count").initializer)
 
 
 @my_folding.part("an operation that fails")
@@ -189,8 +190,9 @@ def drop_times_one(attempt: Attempt) -> None:
     _expect_same(attempt, [right, left, *others], feeds, "wrong-result", advice)
     _require_gone(attempt, [right], "nothing-removed", "Call `draft.remove(op, x)`.")
     _require_gone(attempt, [left], "one-side-only", "The 1 can be either input.")
-    spread = tf.multiply(x, np.ones(3, np.float32), name="spread")
-    advice = "Multiplying by a vector of ones makes a vector of a scalar."
-    _expect_same(attempt, [spread], {x: number(attempt)}, "broadcasting", advice)
+    for length in (3, 1):
+        spread = tf.multiply(x, np.ones(length, np.float32), name="spread")
+        advice = f"Multiplying a scalar by ones of shape ({length},) gives that shape."
+        _expect_same(attempt, [spread], {x: number(attempt)}, "broadcasting", advice)
     advice = "`one` is a tf.constant, but this run feeds it. Ask `draft.constant`."
     _expect_same(attempt, [x * one], {x: 2.0, one: number(attempt)}, "removed-a-feed", advice)

@@ -16,7 +16,7 @@ EXPLAINED["14"] = [
     "not fed: 6.0\nfed: 30.0",
     "fused",
 ]
-EXPLAINED["15"] = ["peak: 8,000 bytes", "with views: 4,000 bytes", "training needs"]
+EXPLAINED["15"] = ["peak: 8,000 bytes", "with views: 4,000 bytes", "training needs 4,608,"]
 EXPLAINED["16"] = ["session: pruned", "torch.fx: dead", "jaxpr: dead"]
 
 tried("nodes_that_run", RIGHT)(3.0)
@@ -52,6 +52,7 @@ tried("my_folding", "nothing-folded")(lambda draft: None)
 tried("my_folding", "missed-a-fold")(folding(as_written, lambda draft, op: op.inputs))
 tried("my_folding", "folded-a-feed")(folding(even_if_fed))
 tried("my_folding", "folded-a-draw")(folding(may_fold=lambda _, op: op.type != "VariableV2"))
+tried("my_folding", "folded-a-draw")(folding(may_fold=lambda draft, op: True))
 tried("my_folding", "error-in-the-pass")(folding(catches=()))
 tried("my_folding", "forbidden")(lambda draft: fold_constants(draft))
 
@@ -95,6 +96,7 @@ def dropping(is_one, sides=(0, 1)):
 tried("drop_times_one", RIGHT)(dropping(lambda value: np.array_equal(value, 1)))
 tried("drop_times_one", "one-side-only")(dropping(lambda v: np.array_equal(v, 1), sides=[1]))
 tried("drop_times_one", "broadcasting")(dropping(lambda value: np.all(value == 1)))
+tried("drop_times_one", "broadcasting")(dropping(lambda v: v.size == 1 and np.all(v == 1)))
 tried("drop_times_one", "wrong-result")(dropping(lambda value: True))
 tried("drop_times_one", "forbidden")(lambda draft: remove_identities(draft))
 
@@ -138,6 +140,8 @@ def measures(ops, fetches):
 
 
 tried("predict_peak", RIGHT)(peak_by_sets())
+tried("predict_peak", "wrong-peak")(peak_by_sets(knows_views=False))
+tried("predict_peak", "wrong-peak")(lambda ops, fetches: peak_by_sets()(ops, []))
 tried("predict_peak", "counted-elements")(peak_by_sets(lambda tensor: tensor.shape.num_elements()))
 tried("predict_peak", "nothing-freed")(
     lambda ops, fetches: sum(4 * op.outputs[0].shape.num_elements() for op in ops)
