@@ -63,7 +63,7 @@ def _run(arguments: argparse.Namespace) -> int:
         return 2
     script = Path(command[0]).absolute()
     source = script.read_bytes()
-    if late := _meant_for_us(command[1:], source):
+    if late := _misplaced_options(command[1:], source):
         say(
             f"minigraph run: the script gets {' and '.join(late)}, like all that follows its name. "
             f"Options for minigraph go before {command[0]}."
@@ -87,7 +87,7 @@ def _run(arguments: argparse.Namespace) -> int:
 
 
 def _problem(command: list[str], outputs: list[Path]) -> str | None:
-    """What stands in the way of running, found without changing any file."""
+    """Why the script cannot be run, if there is a reason. This changes no file."""
     if not command:
         return "name the script to run, as in `minigraph run train.py`"
     try:
@@ -109,7 +109,7 @@ def _problem(command: list[str], outputs: list[Path]) -> str | None:
     return None
 
 
-def _meant_for_us(arguments: list[str], source: bytes) -> list[str]:
+def _misplaced_options(arguments: list[str], source: bytes) -> list[str]:
     """Our options among the script's arguments, where its source shows no sign of taking them."""
     given = {each.partition("=")[0] for each in takewhile(lambda each: each != "--", arguments)}
     text = source.decode(errors="replace")

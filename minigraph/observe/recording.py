@@ -1,6 +1,7 @@
 """A recording joins a source to its two listeners, the recorder and the doctor."""
 
 import dataclasses
+import numbers
 import os
 from collections.abc import Callable
 from types import ModuleType, TracebackType
@@ -23,6 +24,7 @@ class Recording(Hook):
     _across_cells: ClassVar["Recording | None"] = None
 
     def __init__(self, detail: int = 20, engine: ModuleType | str | None = None) -> None:
+        _check_detail(detail)
         self._recorder, self._doctor = Recorder(), Doctor()
         self._source = source_for(engine, [self._recorder, self._doctor], detail)
         self.counts = self._recorder.counts
@@ -114,6 +116,14 @@ class Recording(Hook):
 
     def __repr__(self) -> str:
         return f"<Recording, {'active' if self.active else 'stopped'}: {self.counts}>"
+
+
+def _check_detail(detail: object) -> None:
+    if not isinstance(detail, numbers.Real):
+        raise TypeError(
+            f"`detail` is a number of runs, not {detail!r}. "
+            "Give an engine by name: record(engine=tensorflow)."
+        )
 
 
 def record(detail: int = 20, engine: ModuleType | str | None = None) -> Recording:

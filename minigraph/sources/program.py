@@ -44,7 +44,7 @@ class Program:
         return self.line_at(location_of(frame))
 
     def calling_lines(self) -> Hashable:
-        """Equal to an earlier answer only if the program has gone round a loop."""
+        """The user's lines on the call stack. They repeat only if the program is in a loop."""
         return tuple(map(location_of, itertools.islice(self._frames(), _LINES_COMPARED)))
 
     def call_sites(self) -> tuple[CallSite, ...]:
@@ -71,7 +71,7 @@ def _call_site(frame: FrameType) -> CallSite:
 
 
 def digest_of(array: np.ndarray) -> Hashable:
-    """Of the contents and not of the object: a program may refill one array for every run."""
+    """A digest of the contents, since a program may refill one array for every run."""
     if array.dtype.hasobject:
         return array.shape, tuple(array.ravel().tolist())
     if array.nbytes > _BYTES_COPIED:

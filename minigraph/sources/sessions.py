@@ -47,7 +47,7 @@ class Runner:
 
 
 def runner_for(graph: object = None, session: Any = None) -> Runner:
-    """Without a graph, for that of the session, or for minigraph's default graph."""
+    """A runner for `graph`: by default the session's, or else minigraph's default graph."""
     if session is not None and not _is_session(session):
         raise TypeError(f"`session` must be a Session, got {type(session).__name__}.")
     graph = graph_of(graph)

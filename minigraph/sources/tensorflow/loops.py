@@ -22,7 +22,7 @@ def condition_of(parameters: list[tf.Tensor], test: tf.Tensor, name: Namer) -> B
 
 
 def body_of(olds: list[tf.Tensor], news: list[tf.Tensor], name: Namer) -> Body:
-    """From the values that the loop carries, before and after a pass."""
+    """A loop's body, from the values that the loop carries, before and after a pass."""
     users = list(dict.fromkeys(op for old in olds for op in old.consumers()))
     items = [op.outputs[0] for op in users if is_item_of_map(op)]
     if items:  # what counts in a map is the function that it applies, and not the counting

@@ -44,7 +44,7 @@ class WatchedPlan:
         run.plan_reused = self.runs > 0
         self.runs += 1
         if run.error is not None:  # TensorFlow gives no trace of a run that fails
-            run.observed, run.failed = _NOTHING, self._blamed_by(run.error)
+            run.observed, run.failed = _NOTHING, self._node_named_in(run.error)
             return 0
         if self.rewriting is None:
             run.observed = _NOTHING
@@ -87,7 +87,7 @@ class WatchedPlan:
                     passes[BodyId(node.name, "body")] = limit.head[0]
         return passes
 
-    def _blamed_by(self, error: BaseException) -> str | None:
+    def _node_named_in(self, error: BaseException) -> str | None:
         names = _NODE_IN_A_MESSAGE.findall(str(error))
         if getattr(error, "op", None) is not None:
             names.insert(0, error.op.name)  # type: ignore[attr-defined]

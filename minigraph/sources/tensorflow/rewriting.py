@@ -22,7 +22,7 @@ _SAME_AS = {"Add": "AddV2", "PlaceholderWithDefault": "Identity"}
 
 
 def name_in_record(name: str, reader: GraphReader) -> str | None:
-    """For a name in a trace. TensorFlow's own nodes, such as _SOURCE, have none."""
+    """Translate a name in a trace. TensorFlow's own nodes, such as _SOURCE, have none."""
     name = _NUMBER_OF_A_COPY.sub(r"\1", name).removesuffix("/unary_ops_composition")
     # In a function, a node gets a suffix if its name is that of a result too.
     for each in (name, name.removesuffix("_0")):
@@ -42,7 +42,7 @@ class Rewriting:
             if name := name_in_record(node_def.name, reader):
                 self.kept[name] = node_def
         self.has_unknown_branches = any(map(self._is_in_unknown_branch, plan.nodes))
-        self.unseen = {node.name for node in plan.nodes if self._is_out_of_sight(node)}
+        self.unseen = {node.name for node in plan.nodes if self._is_unobservable(node)}
         self.inlined = self._owners_of_what_is_kept()
         self._users: dict[str, list[str]] = defaultdict(list)
         self._constant: set[str] = set()
@@ -59,14 +59,14 @@ class Rewriting:
             return False
         return any(self._plan.graph[name].type.endswith("Switch") for name in node.inputs)
 
-    def _is_out_of_sight(self, node: Node) -> bool:
+    def _is_unobservable(self, node: Node) -> bool:
         """Is it in a function that was not copied into the graph, such as a compiled one?"""
         if node.body is None:
             return False
         owner = self._plan.graph[node.body.owner]
         is_version_1 = owner.type in ("Merge", "LoopCond")
         is_whole = owner.name in self.kept and self.kept[owner.name].op == owner.type
-        return (is_whole and not is_version_1) or self._is_out_of_sight(owner)
+        return (is_whole and not is_version_1) or self._is_unobservable(owner)
 
     def _owners_of_what_is_kept(self) -> set[str]:
         owners = set()
@@ -114,7 +114,7 @@ class Rewriting:
         return Replacement("fused", node.name) if is_fused else Replacement()
 
     def _what_replaced(self, node: Node) -> Replacement:
-        """For a node that has vanished."""
+        """Work out what became of a node that is missing from the optimised graph."""
         for user in self._users[node.name]:
             how, by = self.optimised.get(user, Replacement("", user))
             if how == "folded" and node.name in self._constant:

@@ -17,7 +17,7 @@ def output_of(tensor: tf.Tensor) -> Output:
 
 
 def preview_of(value: object) -> Preview | None:
-    """Of something that a session is fed or returns."""
+    """A preview of something that a session is fed or returns."""
     if isinstance(value, _ARRAYS):
         return RESOURCE if value.dtype.names else preview(value)  # quantised types have fields
     if isinstance(value, bytes):
