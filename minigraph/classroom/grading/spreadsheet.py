@@ -89,7 +89,7 @@ def read_sheet(path: Path, is_header: Callable[[set[str]], bool]) -> Sheet | Non
 
 
 def _rows(path: Path, text: str, separator: str, strict: bool) -> list[list[str]]:
-    """If `strict`, a quotation mark that is left open is an error, and swallows no rows."""
+    """If `strict`, a quotation mark that is left open is an error, or rows would be lost."""
     try:
         return list(csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=strict))
     except csv.Error as error:
