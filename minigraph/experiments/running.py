@@ -34,7 +34,7 @@ def measure(
 
 
 def attach_tensorflow(result: Result, live: Result | None = None) -> None:
-    """Set TensorFlow beside a result: the live points if there are any, or else the recording."""
+    """Add TensorFlow's times to a result: live ones if there are any, or else recorded ones."""
     if live is not None and live.rows:
         result.tensorflow = live
         return

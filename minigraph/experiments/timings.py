@@ -58,7 +58,7 @@ class Timings:
         return float(self.row(over or next(iter(self.labels)), size)["seconds"] / seconds)
 
     def ratio(self, strategy: str, size: int | None = None) -> Ratio:
-        """The speedup over the baseline, and whether the samples bear it out."""
+        """The speedup over the baseline, and whether the samples confirm it."""
         speedup = self.speedup(strategy, size=size)
         quick, slow = (self._seconds(name, size) for name in (strategy, next(iter(self.labels))))
         if speedup < 1:

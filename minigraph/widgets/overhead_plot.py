@@ -119,7 +119,7 @@ class Plot(widgets.HTML):
         self.headline = f"<b>{html.escape(result.title)}</b> ({amount})"
 
     def wait(self) -> None:
-        """Keep the old picture in place, but do not let it pass for the new settings."""
+        """Keep the old picture in place, marked as out of date."""
         self._drawn = ()
         self.value = self.value.replace('style="max-width', 'style="opacity: 0.3; max-width')
         self.headline = f"{self._question}: measuring…"
