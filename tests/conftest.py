@@ -54,3 +54,11 @@ def fail_if_skipped(report):
         report.outcome = "failed"
         report.longrepr = f"MINIGRAPH_NO_SKIPS forbids this skip: {report.longrepr}"
     return report
+
+
+def pytest_ignore_collect(collection_path, config):
+    """`-m engine` should not pay for importing the other tests, or TensorFlow."""
+    if config.option.markexpr == "engine" and collection_path.name.startswith("test_"):
+        is_engine = collection_path.parent.name in ENGINE
+        return not is_engine or collection_path.name == "test_differential.py" or None
+    return None
