@@ -129,9 +129,13 @@ def test_a_session_comes_from_the_factory_that_accepts_its_target(tf, registry):
 
 def test_no_factory_or_two_is_an_error_that_lists_them(tf, registry):
     SessionFactory.register("RIVAL", Counting(""))
-    with pytest.raises(tf.errors.NotFoundError, match=r"grpc://far.*\{DIRECT_SESSION, OPTIMISING_SESSION, RIVAL\}"):
+    with pytest.raises(
+        tf.errors.NotFoundError, match=r"grpc://far.*\{DIRECT_SESSION, OPTIMISING_SESSION, RIVAL\}"
+    ):
         tf.Session("grpc://far")
-    with pytest.raises(tf.errors.InternalError, match=r"Multiple.*\{DIRECT_SESSION, OPTIMISING_SESSION, RIVAL\}"):
+    with pytest.raises(
+        tf.errors.InternalError, match=r"Multiple.*\{DIRECT_SESSION, OPTIMISING_SESSION, RIVAL\}"
+    ):
         tf.Session()
     SessionFactory.unregister("RIVAL")
     assert tf.Session().run(tf.constant(1)) == 1
