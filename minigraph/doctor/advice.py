@@ -62,6 +62,12 @@ class Workload(Listener):
             return None
         codes = {finding.code for finding in findings}
         can_batch = codes & _FIXED_BY_BATCHING
+        if codes == {"never-run"}:
+            return Advice(
+                "reuse",
+                "Part of the program never ran, so the doctor has not seen its whole workload. "
+                "Cure that first, and then ask again.",
+            )
         if codes & _REPEATED_WORK:
             then = "batch its items" if can_batch else "ask again, as one mistake can hide another"
             return Advice("reuse", f"The program repeats work. Cure that first, and then {then}.")

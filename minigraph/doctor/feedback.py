@@ -93,6 +93,7 @@ class _Flow:
     def go_round(self, loop: ast.AST) -> None:
         self.item_by_item = names_used_item_by_item(loop, self.source) - self.read_by_helper
         for _ in range(_PASSES):
+            self.dependent = {name for name in self.dependent if not self._is_own_item(name)}
             self._block([loop], decided=False, certain=True)
 
     def call_repeatedly(self, function: Any) -> _Helper:
@@ -163,14 +164,13 @@ class _Flow:
             if depends or self._depends(target.slice):
                 self._change_in_place(dotted(target))
         elif depends:
-            if isinstance(target, ast.Name) or not self._is_own_item(dotted(target)):
-                self.dependent.add(dotted(target))
+            self.dependent.add(dotted(target))
         elif certain and isinstance(target, ast.Name):
             self.dependent.discard(target.id)
 
     def _change_in_place(self, name: str) -> None:
-        if not self._is_own_item(name):
-            self.dependent |= self.source.aliases(name) or {name, _ANYTHING}
+        unseen = set() if self._is_own_item(name) else {_ANYTHING}
+        self.dependent |= self.source.aliases(name) or {name, *unseen}
 
     def _is_own_item(self, name: str) -> bool:
         return any(f"{name}.".startswith(f"{own}.") for own in self.item_by_item)

@@ -18,10 +18,12 @@ def names_used_item_by_item(loop: ast.AST, source: CallInSource) -> set[str]:
         return set()
     uses = _uses(loop.body)
     counters = _counters(loop)
+    # Names that the body sets, as in `item = table[i]`, are followed like any other.
+    outer_names = uses.keys() - _stored(loop)
     names = set()
     for name, indexings in uses.items():
         has_one_index = len({tuple(map(ast.dump, parts)) for parts in indexings}) == 1
-        is_used_otherwise = any(other in uses for other in (source.aliases(name) or set()) - {name})
+        is_used_otherwise = outer_names & (source.aliases(name) or set()) - {name}
         if has_one_index and counters and not is_used_otherwise:
             names |= {name} if counters <= set(map(_counter_in, indexings[0])) else set()
     return names | _items(loop, uses)
@@ -47,14 +49,18 @@ def _uses(statements: list[ast.stmt]) -> dict[str, list[list[ast.expr]]]:
     return dict(uses)
 
 
-def _counters(loop: ast.For | ast.While) -> set[str]:
-    """The names that, taken together, are different on every pass."""
-    stored = [
+def _stored(loop: ast.For | ast.While) -> list[str]:
+    return [
         node.id
         for statement in loop.body
         for node in ast.walk(statement)
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
     ]
+
+
+def _counters(loop: ast.For | ast.While) -> set[str]:
+    """The names that, taken together, are different on every pass."""
+    stored = _stored(loop)
     if isinstance(loop, ast.While):
         match loop.body[-1]:
             case ast.AugAssign(ast.Name(name), ast.Add() | ast.Sub(), ast.Constant()):

@@ -1,11 +1,13 @@
 """What can be read off the user's source about a call, and about the names around it."""
 
 import ast
+import linecache
 import warnings
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 
 from minigraph.doctor.sets import connected
 from minigraph.records.events import CallSite
+from minigraph.records.lines import Line
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -17,11 +19,7 @@ class CallInSource:
 
     def __init__(self, site: CallSite) -> None:
         self.modules = site.modules
-        try:
-            with warnings.catch_warnings(action="ignore"):  # Python has given them once already
-                self._tree = ast.parse(site.source)
-        except (SyntaxError, ValueError):
-            self._tree = ast.Module([], [])
+        self._tree = parse(site.source)
         self.path = _path_to_call(self._tree, site)
         self._sharing = connected(
             {dotted(name), *_shared_with(node.value)} - site.modules
@@ -45,6 +43,54 @@ class CallInSource:
             if isinstance(function, ast.FunctionDef) and function.name == function_name
             for node in ast.walk(function)
         )
+
+
+def parse(source: str) -> ast.Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python has given them once already
+            return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])
+
+
+def source_of(line: Line) -> str:
+    """The whole file or cell, or "" if it cannot be read."""
+    return "".join(linecache.getlines(line.filename))
+
+
+def loop_or_if_around(line: Line) -> Hashable:
+    """Something that stands for the nearest loop around a line, or else for its outermost `if`."""
+    found = None
+    for node in ast.walk(parse(source_of(line))):  # from the outside in
+        if isinstance(node, ast.stmt) and node.lineno <= line.lineno <= (node.end_lineno or 0):
+            if isinstance(node, FUNCTIONS):
+                found = None
+            elif isinstance(node, LOOPS) or (not found and _has_two_branches(node)):
+                found = line.filename, node.lineno
+    return found
+
+
+def _has_two_branches(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Match) or (isinstance(node, ast.If) and bool(node.orelse))
+
+
+def passes_needed(node: ast.AST, times: Mapping[int, int]) -> int:
+    """The fewest passes through this code that reach each numbered line that many `times`.
+
+    >>> passes_needed(parse("if x:\\n  a()\\nelse:\\n  b()\\nc()"), {2: 3, 4: 2, 5: 4})
+    5
+    """
+
+    def most(parts: Iterable[ast.AST]) -> int:
+        return max((passes_needed(part, times) for part in parts), default=0)
+
+    if isinstance(node, ast.If):
+        return most(node.body) + most(node.orelse)
+    if isinstance(node, ast.Match):
+        return sum(most(case.body) for case in node.cases)
+    if isinstance(node, ast.stmt) and not hasattr(node, "body"):
+        return max(times.get(n, 0) for n in range(node.lineno, (node.end_lineno or 0) + 1))
+    return most(part for part in ast.iter_child_nodes(node) if not isinstance(part, ast.expr))
 
 
 def innermost_loop(sites: Sequence[CallSite]) -> Hashable:

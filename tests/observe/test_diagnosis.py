@@ -202,3 +202,9 @@ def test_single_images_are_not_called_batches(declared, examine):
     program += "for i in range(150): sess.run(y, {image: np.full((28, 28), i)})"
     reason = examine(START + program).advice.reason
     assert reason.startswith("150 runs of one plan each take an array of shape (28, 28). If that")
+
+
+def test_a_program_with_a_finding_is_not_told_to_change_nothing(examine):
+    diagnosis = examine(START + "tf.Variable(0).assign(1); sess.run(h, {x: 1})")
+    assert [finding.code for finding in diagnosis] == ["never-run"]
+    assert diagnosis.advice.reason.startswith("Part of the program never ran")

@@ -44,6 +44,9 @@ FIXES = {
     COUNTER + "for i in range(100): sess.run(bump); sess.run(n * i)": sketches.FEED_THE_VALUE,
     COUNTER + "for i in range(9): sess.run(bump); sess.run(t[i])": sketches.FEED_THE_INDEX,
     COUNTER + "for i in range(9): sess.run([bump, tf.assign(n, n + 1)])": sketches.BUILD_ONCE,
+    "y = t * x\nfor i in range(9): sess.run(y[i], {x: 2})": sketches.FETCH_IT_WHOLE,
+    "y = t * x\nfor i in range(9): sess.run(y[i], {x: i})": sketches.FEED_THE_INDEX,
+    "for i in range(9): sess.run(tf.reduce_sum(t[:i]))": sketches.FEED_THE_INDEX,
 }
 
 
@@ -51,3 +54,16 @@ FIXES = {
 def test_the_fix_fits_the_way_the_graph_grew(program, examine):
     [finding] = examine(START + program)
     assert finding.after == FIXES[program].after
+
+
+def test_many_passes_are_told_at_once_to_feed_a_batch(examine):
+    [finding] = examine(START + "for i in range(100): sess.run(tf.square(x), {x: i})")
+    assert finding.message.endswith("feed all the values in one run.")
+
+
+@pytest.mark.parametrize(("shape", "axis"), [([1, 3], "their first"), ([3], "a new first")])
+def test_items_get_a_new_axis_only_if_they_lack_one(shape, axis, examine):
+    program = f"row = tf.placeholder(tf.float32, {shape}); y = row * 2\n"
+    program += f"for i in range(100): sess.run(y, {{row: np.full({shape}, i)}})"
+    [finding] = examine(START + program)
+    assert f"joined along {axis} axis" in finding.message

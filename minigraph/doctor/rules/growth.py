@@ -1,11 +1,13 @@
 """graph-grows: a line keeps adding operations to a graph between its runs."""
 
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from minigraph.doctor import sketches
 from minigraph.doctor.grouping import by_loop
 from minigraph.doctor.rule import MANY, Rule, finding_at, lines_of
+from minigraph.doctor.syntax import parse, passes_needed, source_of
 from minigraph.records.events import CallSite, NodeBuilt, RunEnded
 from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord, Node, producer
@@ -35,6 +37,7 @@ class _Growth:
     """What one line, called from one place, has added to one graph in all passes of a loop."""
 
     line: Line
+    graph: object  # only tells one graph from another
     first: int
     nodes: list[Node]  # of the latest pass
     last: int = 0
@@ -48,17 +51,21 @@ class _Growth:
     always_restarts: bool = True  # the variables were set up again in every pass
     has_state: bool = False  # some run was not stateless
     constants_vary: bool = False
+    feeds: Hashable = None  # of the latest pass, if it picks from a tensor
+    feeds_vary: bool = False
     is_a_chain: bool = False  # each pass builds on the one before
 
     def add_pass(self, nodes: list[Node], event: RunEnded, restarts: int) -> None:
+        feeds = event.digest() if any(node.kind == "pick" for node in nodes) else None
         if self.passes:
+            self.feeds_vary |= feeds != self.feeds
             names_before = {node.name for node in self.nodes}
             inputs = {producer(name) for node in nodes for name in node.inputs}
             self.is_a_chain |= not inputs.isdisjoint(names_before)
             self.constants_vary |= _constants_may_differ(self.nodes, nodes)
             self.always_restarts &= restarts > self.restarts
         self.passes += 1
-        self.nodes, self.restarts = nodes, restarts
+        self.nodes, self.restarts, self.feeds = nodes, restarts, feeds
         self.last, self.graph_size = event.run.index, event.run.graph_size
         self.has_state |= not event.run.plan.is_stateless
 
@@ -67,8 +74,7 @@ class _Growth:
         return (self.last - self.first) / max(1, self.passes - 1)
 
     def is_a_mistake(self) -> bool:
-        if self.passes < _FEW_PASSES:
-            return False
+        """Given that its loop has made enough passes."""
         if self.runs_per_pass <= _RUNS_PER_TRIAL:
             return True
         if _is_an_initializer(self.nodes):
@@ -80,6 +86,7 @@ class _Growth:
 
 @dataclass(slots=True)
 class _Graph:
+    token: object = field(default_factory=object)
     has_run: bool = False  # building before that is never a mistake
     newest_session: int = 0  # that has run it
     restarts: int = 0  # runs that set the variables up
@@ -127,21 +134,41 @@ class GraphGrows(Rule):
     def _count(self, line: Line, addition: _Addition, graph: _Graph, event: RunEnded) -> None:
         # A helper that other lines call, or a loop that tries other operations, is no repeat.
         key = addition.callers, frozenset(addition.types)
-        growth = graph.growth.setdefault(key, _Growth(line, event.run.index, addition.nodes))
+        new = _Growth(line, graph.token, event.run.index, addition.nodes)
+        growth = graph.growth.setdefault(key, new)
         growth.add_pass(addition.nodes, event, graph.restarts)
         if graph.has_run:
             growth.times += 1
             growth.ops += addition.ops
             growth.seconds += addition.seconds + event.planning_seconds / len(graph.additions)
-        if growth.passes == _FEW_PASSES:
+        if growth.passes == 2:
             growth.sites = event.call_sites()
             self._repeated.append(growth)
 
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         explained = lines_of(earlier, "never-run")
-        mistakes = [each for each in self._repeated if each.is_a_mistake()]
-        for group in by_loop(each for each in mistakes if each.line not in explained):
+        by_graph: dict[object, list[_Growth]] = defaultdict(list)
+        for each in self._repeated:
+            if each.is_a_mistake() and each.line not in explained:
+                by_graph[each.graph].append(each)
+        mistakes = []
+        for growths in by_graph.values():
+            if sum(each.passes for each in growths) >= _FEW_PASSES:  # spares reading the source
+                for loop in by_loop(growths):
+                    mistakes += loop if _passes(loop) >= _FEW_PASSES else []
+        for group in by_loop(mistakes):
             yield _finding(group)
+
+
+def _passes(loop: list[_Growth]) -> int:
+    """How often a loop went round, at least. The branches of an `if` each see only some passes."""
+    times: dict[str, Counter[int]] = defaultdict(Counter)  # by source, and then by line number
+    for each in loop:
+        places = [(site.source, site.end[0] or 0) for site in each.sites if not site.is_in_library]
+        for source, lineno in [(source_of(each.line), each.line.lineno), *places]:
+            times[source][lineno] = max(times[source][lineno], each.passes)
+    from_source = [passes_needed(parse(source), lines) for source, lines in times.items()]
+    return max(*from_source, *(each.passes for each in loop))
 
 
 def _finding(group: list[_Growth]) -> Finding:
@@ -177,19 +204,27 @@ def _fix(group: list[_Growth]) -> tuple[str, sketches.Sketch]:
             "Keep the value in a variable, and build its update once.",
             sketches.KEEP_IT_IN_A_VARIABLE,
         )
+    # Said now, since building once would otherwise only turn this finding into tiny-runs.
+    together = ""
+    if needs_no_loop and max(each.passes for each in group) >= _WORTH_A_BATCH:
+        together = " Unless one needs the result of another, feed all the values in one run."
     if any(node.kind == "pick" for node in nodes) and not any(n.role == "update" for n in nodes):
-        if needs_no_loop:
+        if needs_no_loop and all(_only_reads_one_tensor(each) for each in group):
             return "Fetch the whole tensor once, and index the result.", sketches.FETCH_IT_WHOLE
-        return "Build once, before the loop, and feed the index.", sketches.FEED_THE_INDEX
+        advice = "Build once, before the loop, and feed the index and whatever else changes."
+        return advice + together, sketches.FEED_THE_INDEX
     if not any(each.constants_vary for each in group):
-        return "Build once, before the loop.", sketches.BUILD_ONCE
+        return "Build once, before the loop." + together, sketches.BUILD_ONCE
     advice = "Build once, before the loop, and feed what changes."
     if any(node.kind == "assign" for node in nodes):
         return advice, sketches.FEED_THE_ASSIGN
-    if needs_no_loop and max(each.passes for each in group) >= _WORTH_A_BATCH:
-        together = "Unless one needs the result of another, feed all the values in one run."
-        return f"{advice} {together}", sketches.FEED_ALL_VALUES
-    return advice, sketches.FEED_THE_VALUE
+    return advice + together, sketches.FEED_ALL_VALUES if together else sketches.FEED_THE_VALUE
+
+
+def _only_reads_one_tensor(growth: _Growth) -> bool:
+    """As `sess.run(t[i])` does, unless `t` is computed from other feeds on each pass."""
+    kinds = [node.kind for node in growth.nodes if node.kind != "identity"]
+    return kinds[-1:] == ["pick"] and not growth.feeds_vary
 
 
 def _is_an_initializer(nodes: list[Node]) -> bool:

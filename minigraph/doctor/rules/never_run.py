@@ -1,11 +1,13 @@
 """never-run: an assign or training operation was built and never executed."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from minigraph.doctor import sketches
 from minigraph.doctor.rule import Rule, finding_at
 from minigraph.doctor.sets import connected
+from minigraph.doctor.syntax import loop_or_if_around
 from minigraph.records.events import NodeBuilt, RunEnded
 from minigraph.records.findings import Finding, counted
 from minigraph.records.graph import GraphRecord
@@ -97,9 +99,11 @@ class NeverRun(Rule):
 
     def findings(self, earlier: Sequence[Finding]) -> Iterator[Finding]:
         forgotten = self._forgotten()
-        alone = [{line} for line in forgotten]
+        in_one_place: dict[Hashable, set[Line]] = defaultdict(set)
+        for line, updates in forgotten.items():
+            in_one_place[loop_or_if_around(line) or line, updates.trains].add(line)
         together = [lines & forgotten.keys() for lines in self._grouped]
-        for group in connected([*alone, *together]):
+        for group in connected([*in_one_place.values(), *together]):
             if group:
                 yield _finding({line: each for line, each in forgotten.items() if line in group})
 

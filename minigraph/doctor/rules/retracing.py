@@ -18,7 +18,8 @@ _TOO_MANY_FOR_ANY_CALLS = 50
 
 _ADVICE = {
     "value": "Each new Python value among its arguments needs a trace of its own. Pass tensors, "
-    "with the dtype of what they are combined with.",
+    "with the dtype of what they are combined with. Make an object that cannot be a tensor only "
+    "once, before the loop.",
     "shape": "Each new shape among its arguments needs a trace of its own. Give it "
     "reduce_retracing=True, or an input_signature with each argument's dtype, and None for the "
     "sizes that vary.",

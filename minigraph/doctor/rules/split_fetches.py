@@ -31,6 +31,7 @@ class _Plan:
     folded: set[str]  # an optimiser computes these for the plan's first run, and never again
     is_stateless: bool
     updates: bool
+    variables: set[str] | None  # that it reads or changes; None if the record may lack some
     runs: int = 0
     shares_work: bool = False  # with a neighbour, so that even large feeds are worth comparing
     always_repeats: bool = True  # each of its runs followed one with equal feeds and shared work
@@ -49,6 +50,11 @@ class _Plan:
             self.shared[other.serial] = len((self.computing - self.folded) & other.computing)
         return self.shared[other.serial]
 
+    def is_unrelated_to(self, other: "_Plan") -> bool:
+        if self.variables is None or other.variables is None:
+            return False
+        return not (self.variables & other.variables or self.computing & other.computing)
+
 
 class _EarlierRun(NamedTuple):
     plan: _Plan
@@ -61,7 +67,7 @@ class _EarlierRun(NamedTuple):
 class _Session:
     number: int
     changes: int = 0  # runs that changed a variable
-    recent: list[_EarlierRun] = field(default_factory=list)  # latest first; nothing changed since
+    recent: list[_EarlierRun] = field(default_factory=list)  # latest first, and still up to date
 
 
 @dataclass(slots=True)
@@ -122,8 +128,13 @@ class SplitFetches(Rule):
         session.changes += plan.updates
         if not run.error and (plan.is_stateless or plan.always_repeats):
             self._compare(event, plan, session)
-        if run.error or plan.updates:
+        if run.error:
             session.recent.clear()
+        elif plan.updates:  # a change to another variable, such as a counter, outdates no result
+            for position, earlier in enumerate(session.recent):
+                if not plan.is_unrelated_to(earlier.plan):
+                    del session.recent[position:]
+                    break
 
     def _compare(self, event: RunEnded, plan: _Plan, session: _Session) -> None:
         run = event.run
@@ -159,9 +170,9 @@ class SplitFetches(Rule):
             yield finding_at(
                 [line for pair in pairs for line in pair.lines],
                 "split-fetches",
-                f"{counted(times, 'run')} had the same feeds as a run just before, with nothing "
-                f"changed in between, and computed {ops:,} operations over again. A session keeps "
-                "no results from one run to the next. Ask for all the fetches in one run.",
+                f"{counted(times, 'run')} had the same feeds as a run just before, whose variables "
+                f"had not changed since, and computed {ops:,} operations over again. A session "
+                "keeps no results from one run to the next. Ask for all the fetches in one run.",
                 sketches.FETCH_WITH_THE_STEP if trains else sketches.FETCH_TOGETHER,
                 sum(pair.seconds for pair in pairs),
                 runs=times,
@@ -187,7 +198,18 @@ def _runs_that_share_work(
 def _new_plan(plan: PlanRecord) -> _Plan:
     computing = {node.name for node in plan.nodes if _does_work(node) and node.body is None}
     folded = {name for name, (how, _) in plan.optimised.items() if how == "folded"}
-    return _Plan(plan.fed, computing, folded, plan.is_stateless, bool(plan.updates))
+    return _Plan(
+        plan.fed, computing, folded, plan.is_stateless, bool(plan.updates), _variables(plan)
+    )
+
+
+def _variables(plan: PlanRecord) -> set[str] | None:
+    variables = {node.name for node in plan.nodes if node.role == "variable"}
+    for node in plan.updates:
+        # A restore sets many variables, and an optimizer has some of its own.
+        if node.kind != "assign" or node.body or node.variable not in plan.graph:
+            return None
+    return variables | {node.variable for node in plan.nodes if node.variable}
 
 
 def _does_work(node: Node) -> bool:

@@ -58,11 +58,14 @@ class _Total:
     callers: set[tuple[CallSite, ...]] = field(default_factory=set)
     variables: set[Line] = field(default_factory=set)
     fed_its_result: bool = False
+    has_axis_for_items: bool = False
 
     def look_at(self, event: RunEnded, result_before: Any) -> None:
         run = event.run
         self.sites = event.call_sites()
         self.callers.add(self.sites)
+        shapes = [value.shape for value in run.feeds.values() if value and value.shape]
+        self.has_axis_for_items = any(len(shape) > 1 and shape[0] == 1 for shape in shapes)
         self.variables |= {node.line for node in run.plan.nodes if node.role == "variable"}
         heads = [result.head for result in previews_in(result_before)]
         self.fed_its_result |= any(each and each.head in heads for each in run.feeds.values())
@@ -134,13 +137,15 @@ class TinyRuns(Rule):
         for group in by_loop(each for each in totals if each.line not in explained):
             runs, values = sum(each.runs for each in group), max(each.values for each in group)
             subject = f"This line and {len(group) - 1} more" if group[1:] else "This line"
+            axis = "their first axis" if group[0].has_axis_for_items else "a new first axis"
             yield finding_at(
                 [each.line for each in group],
                 "tiny-runs",
                 f"{subject} made {runs:,} runs, feeding {counted(values, 'value')} at a time. "
                 "Each pays the whole cost of a call for very little arithmetic, and none needs "
-                "the result of another. Feed all the items in one run, along a new first axis. "
-                "Give each sum, mean or argmax its axis, or it will take in the other items too.",
+                f"the result of another. Feed all the items in one run, joined along {axis}, for "
+                "which the placeholder needs the size None. Give each sum, mean or argmax its "
+                "axis, or it will take in the other items too.",
                 sketches.ONE_BATCH,
                 sum(each.seconds for each in group),
                 runs=runs,
