@@ -49,6 +49,14 @@ def workloads() -> Iterator[Workload]:
     x = tf.placeholder(tf.float32, [1000, 1000])
     views = tf.reduce_sum(tf.transpose(tf.reshape(x + 1, [100, -1]))[::2] * 2)
     yield "views, fed as float64", views, {x: np.ones((1000, 1000))}
+    yield "dropout", tf.nn.dropout(x, rate=0.5), {x: np.ones((1000, 1000), np.float32)}
+    for draw in (tf.random_uniform, tf.random_normal, tf.truncated_normal):
+        for dtype in (tf.float32, tf.float64):
+            total = tf.reduce_sum(draw([1000, 1000], dtype=dtype))
+            yield f"{draw.__name__} of {dtype.name}", total, {}
+    for dtype in (tf.int32, tf.int64):
+        total = tf.reduce_sum(tf.random_uniform([1000, 1000], 0, 9, dtype))
+        yield f"random_uniform of {dtype.name}", total, {}
 
 
 def main() -> int:

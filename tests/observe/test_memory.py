@@ -1,6 +1,7 @@
 """The bytes that a run makes and holds. benchmarks/peak_memory.py compares with tracemalloc."""
 
 import numpy as np
+import pytest
 
 from minigraph.observe import load, record
 
@@ -59,3 +60,10 @@ def test_it_is_saved_and_is_none_where_it_was_not_measured(tf, tmp_path):
     recording.save(tmp_path / "runs.json")
     runs = load(tmp_path / "runs.json").runs
     assert [(run.peak_bytes, run.bytes_alive) for run in runs] == [(4000, [0, 4000]), (None, [])]
+
+
+@pytest.mark.parametrize(("dtype", "bytes_each"), [("float32", 8 + 4), ("float64", 8)])
+def test_a_normal_draw_is_made_with_64_bits_first(tf, dtype, bytes_each):
+    with record() as recording:
+        tf.Session().run(tf.reduce_sum(tf.random_normal([1000], dtype=dtype)))
+    assert recording.runs[0].peak_bytes == 1000 * bytes_each

@@ -16,6 +16,15 @@ _TEMPORARIES = {
     **dict.fromkeys(["SoftmaxCrossEntropyWithLogits", "SparseSoftmaxCrossEntropyWithLogits"], 2.0),
     **dict.fromkeys(["ApplyGradientDescent", "ApplyMomentum", "ApplyAdagrad", "ApplyAdam"], 1.0),
 }
+# NumPy draws most random numbers with 64 bits, so for a draw the count depends on its dtype.
+_TEMPORARIES_OF_DRAWS = {
+    ("RandomUniform", "float32"): 1.0,
+    ("RandomUniform", "float64"): 1.0,
+    ("RandomUniform", "int32"): 2.0,
+    ("RandomStandardNormal", "float32"): 2.0,
+    ("TruncatedNormal", "float32"): 5.25,
+    ("TruncatedNormal", "float64"): 2.125,
+}
 
 
 class _Watched(weakref.ref[np.ndarray]):
@@ -34,6 +43,7 @@ class MemoryCounter:
         self.peak = 0
         self._alive: dict[int, _Watched] = {}  # by the id of the array
         self._bytes = 0
+        self._newest_dtype = ""  # of the array that was counted last
         self._freed: list[_Watched] = []  # since the last call of `forget_freed`
         self._ended: list[Allocation] = []
 
@@ -54,11 +64,13 @@ class MemoryCounter:
         watched.size = min(value.nbytes, owner.nbytes) if is_new else 0
         self._alive[watched.key] = watched
         self._bytes += watched.size
+        self._newest_dtype = value.dtype.type.__name__
         self.peak = max(self.peak, self._bytes)
 
     def add_temporaries(self, op_type: str, largest: int, node: str, step: int) -> None:
         """Call this after adding the step's outputs. `largest` is in bytes."""
-        size = int(_TEMPORARIES.get(op_type, 0) * largest)
+        of_a_draw = _TEMPORARIES_OF_DRAWS.get((op_type, self._newest_dtype), 0)
+        size = int(_TEMPORARIES.get(op_type, of_a_draw) * largest)
         self.peak = max(self.peak, self._bytes + size)
         if size and step < STEPS_KEPT:
             self._ended.append(Allocation(node, size, step, step))
