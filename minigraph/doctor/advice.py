@@ -31,6 +31,7 @@ class Workload(Listener):
         self._has_run = False
         self._kinds: set[Kind] = set()  # of all nodes that a run needed
         self._most_batches = self._most_items = 0  # that one plan was fed
+        self._batches_go_to_function = False
         self._item_shapes: list[tuple[int, ...]] = []
 
     def on_run_ended(self, event: RunEnded) -> None:
@@ -47,8 +48,8 @@ class Workload(Listener):
                     feeding.changing.setdefault(name, value.shape)
             if feeding.runs >= _MANY_FEEDS and feeding.changing:
                 feeding.are_batches = _are_batches(feeding.changing, run.plan)
-        if feeding.are_batches:
-            self._most_batches = max(self._most_batches, feeding.runs)
+        if feeding.are_batches and feeding.runs > self._most_batches:
+            self._most_batches, self._batches_go_to_function = feeding.runs, event.session is None
         elif feeding.are_batches is False and feeding.runs > self._most_items:
             self._note_items(run.plan, feeding)
 
@@ -90,6 +91,14 @@ class Workload(Listener):
     def _without_findings(self) -> Advice:
         if "next item" in self._kinds:
             return Advice("tf.data", "It reads from a data set already.")
+        if self._batches_go_to_function:
+            return Advice(
+                "tf.data",
+                f"It passes {self._most_batches:,} batches to a tf.function. The doctor cannot see "
+                "where they come from. If that is a data set or Keras's fit, change nothing. If "
+                "not, and loading them takes time, a data set with prefetch does that during the "
+                "calls.",
+            )
         if self._most_batches:
             return Advice(
                 "tf.data",

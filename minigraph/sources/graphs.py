@@ -115,7 +115,10 @@ def _name_in(graph: Any, item: object) -> str:
 def _checked_name(graph: GraphRecord, name: str) -> str:
     if name not in graph and graph.engine == "PyTorch":  # whose own names lack the modules
         short, colon, index = name.partition(":")
-        found = [n.name for n in graph.nodes if not n.body and n.name.endswith(f"/{short}")]
+        names = [node.name for node in graph.nodes if not node.body]
+        found = [each for each in names if each.endswith(f"/{short}")]
+        # A module stands for its last node, which gives its result.
+        found += [each for each in reversed(names) if each.startswith(f"{short}/")]
         name = found[0] + colon + index if found else name
     if name not in graph or (":" in name and name not in graph[name].output_names):
         examples = ", ".join(repr(node.name) for node in graph.nodes[-5:])

@@ -43,6 +43,13 @@ def test_an_exported_program(torch, model):
     assert record["trunk/0/linear"].source_line == "features = self.trunk(x)"
 
 
+def test_a_module_stands_for_its_result(torch, model):
+    exported = torch.export.export(model, (torch.ones(2, 3),))
+    assert plan_run(exported, "left", ["x"]).planned[-1] == "left/linear_1"
+    assert plan_run(exported, "trunk", ["x"]).planned[-1] == "trunk/1/relu"
+    assert plan_run(torch.fx.symbolic_trace(model), "left", ["trunk"]).planned == ["left"]
+
+
 def test_a_change_in_place_is_needed_by_later_readers(torch):
     def function(x):
         y = x + 1

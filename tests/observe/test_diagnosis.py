@@ -208,3 +208,14 @@ def test_a_program_with_a_finding_is_not_told_to_change_nothing(examine):
     diagnosis = examine(START + "tf.Variable(0).assign(1); sess.run(h, {x: 1})")
     assert [finding.code for finding in diagnosis] == ["never-run"]
     assert diagnosis.advice.reason.startswith("Part of the program never ran")
+
+
+def test_it_does_not_claim_to_know_where_the_batches_of_a_function_come_from(examine):
+    program = """
+    w = tf.Variable(0.0)
+    step = tf.function(lambda x, y: w.assign_add(tf.reduce_sum(x * y)))
+    for x, y in tf.data.Dataset.from_tensor_slices((tf.range(480.0),) * 2).batch(4):
+        step(x, y)
+    """
+    reason = examine(program, eager=True).advice.reason
+    assert reason.startswith("It passes 120 batches to a tf.function. The doctor cannot see")
