@@ -8,6 +8,7 @@ import numpy as np
 from minigraph.classroom.wording import brief, is_symbolic
 
 NO_RESULT = "Your answer gave None. Is a `return` missing?"
+_WHY_NONE = "None comes from a function with no `return`, or from fetching an operation."
 
 
 def difference(actual: Any, expected: Any, what: str, tolerance: float) -> tuple[str, str] | None:
@@ -16,7 +17,7 @@ def difference(actual: Any, expected: Any, what: str, tolerance: float) -> tuple
     if expected is None:
         return None if actual is None else wrong
     if actual is None:
-        return "no-result", NO_RESULT if what == "the result" else wrong[1]
+        return "no-result", NO_RESULT if what == "the result" else f"{wrong[1]} {_WHY_NONE}"
     if isinstance(expected, dict | list | tuple):
         parts = _parts(actual, expected)
         if parts is None:
@@ -55,9 +56,8 @@ def _array_difference(
     if array.dtype.kind not in "biuf" and expected.dtype.kind in "biuf":
         return wrong
     if array.shape != expected.shape:
-        return "wrong-shape", (
-            f"Expected {what} to have shape {expected.shape}, but it has shape {array.shape}."
-        )
+        shapes = f"Expected {what} to have shape {expected.shape}, but it has shape {array.shape}."
+        return "wrong-shape", f"{shapes} {_shape_advice(array, expected, tolerance)}".strip()
     if expected.dtype.kind == "f":
         same = np.isclose(array, expected, rtol=tolerance, atol=tolerance, equal_nan=True)
     else:
@@ -71,3 +71,23 @@ def _array_difference(
         f"Expected {what} to hold {brief(expected[first])} at {list(first)}, but got "
         f"{brief(array[first])}. {np.sum(~same):,} of its {same.size:,} values differ."
     )
+
+
+def _shape_advice(array: np.ndarray, expected: np.ndarray, tolerance: float) -> str:
+    """What went wrong, if the numbers themselves are right."""
+
+    def holds(wanted: np.ndarray) -> bool:
+        return array.size == wanted.size and np.allclose(
+            array.ravel(), wanted.ravel(), rtol=tolerance, atol=tolerance
+        )
+
+    if expected.dtype.kind not in "biuf":
+        return ""
+    if array.ndim > expected.ndim and holds(expected):
+        return "The numbers are right, but they are inside one pair of brackets too many."
+    if expected.ndim and len(expected) > 1:
+        if holds(expected[:1]):
+            return "That is only the first of them. Is `return` inside your loop?"
+        if holds(expected[-1:]):
+            return "That is only the last of them. Collect each one inside your loop."
+    return ""

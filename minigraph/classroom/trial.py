@@ -95,6 +95,10 @@ class Trial:
             verdict.check_line = blame.check_line(error)
             met_an_error = not _is_from_a_blank(error)
         verdict.message = blame.credit_the_check(verdict.message)
+        if verdict.lines:
+            where, source = verdict.lines[-1]
+            advised = blame.with_advice(verdict.message, source)
+            verdict.message = blame.without_repeating(advised, f"{where}: {source}")
         verdict.printed = blame.credit_the_check(printed.getvalue())
         verdict.recording, verdict.arguments = attempt.recording, attempt.arguments
         verdict.ops_built_before = attempt.ops_built_before
@@ -103,6 +107,7 @@ class Trial:
     def _explain(self, error: BaseException, attempt: Attempt) -> Verdict:
         lines = blame.learner_lines(error)
         said = "".join(traceback.format_exception_only(error)).strip()
+        said = said.removeprefix(f"{tf.errors.OpError.__module__}.")
         if _is_from_a_blank(error):
             return blanks.explain_raise(self.name, error, self.given())
         if blame.is_the_checks_fault(error):

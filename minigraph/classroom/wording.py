@@ -40,6 +40,10 @@ class _Brief(reprlib.Repr):
         return f"<function {value.__name__}>"
 
     def repr_instance(self, value: object, level: int) -> str:
+        if isinstance(value, type):  # A check's own class would show the check's module.
+            return f"<class {value.__name__}>"
+        if isinstance(value, tf.data.Dataset):
+            return "<Dataset>"
         if isinstance(value, tf.Tensor | tf.Variable | tf.Operation) and is_symbolic(value):
             return f"<{type(value).__name__} {value.name!r}>"
         if isinstance(value, tf.Tensor):
@@ -48,7 +52,10 @@ class _Brief(reprlib.Repr):
             return f"<{type(value).__name__}>"
         if not isinstance(value, np.ndarray | np.generic):
             return super().repr_instance(value, level)
-        text = np.array2string(np.asarray(value), precision=4, threshold=8, separator=", ")
+        array = np.asarray(value)
+        if array.ndim > 1 and array.size > 16:
+            return f"<array of shape {array.shape}>"
+        text = np.array2string(array, precision=4, threshold=8, separator=", ")
         # NumPy writes 3.0 as "3.", which would give a sentence a second full stop.
         text = re.sub(r"(\d)\.(?!\d)", r"\1.0", text)
         return "".join(text.split()).replace(",", ", ") if value.dtype.kind in "biuf" else text

@@ -52,13 +52,14 @@ def row_lengths(attempt: Attempt) -> None:
     attempt.at_most(nodes=20, advice="A Python loop copies its body for each row. Use `axis`.")
     found = attempt.run(built, {points: values})
     lengths = np.linalg.norm(values, axis=1)
+    by_column = "That is one length for each column. Sum along the other axis."
     attempt.expect(
         found,
         lengths,
         what=result_for("points", values),
         mistakes={
             "no-axis": (np.linalg.norm(values), "You summed the whole batch. Give an `axis`."),
-            "wrong-axis": (np.linalg.norm(values, axis=0), "That is one length for each column."),
+            "wrong-axis": (np.linalg.norm(values, axis=0), by_column),
             "no-root": (lengths**2, "Those are the squared lengths. Take the root."),
         },
     )

@@ -41,8 +41,9 @@ def best_ways(attempt: Attempt) -> None:
         f"Answer with a dict whose keys are {list(_PROGRAMS)}.",
     )
     for program, (way, mistake, nudge) in _PROGRAMS.items():
-        attempt.require(guess[program] in ways, "unknown-way", f"Choose each value from {ways}.")
-        attempt.require(guess[program] == way, mistake, f"Look again at `{program}`: {nudge}")
+        chosen = str(guess[program]).strip().lower()
+        attempt.require(chosen in ways, "unknown-way", f"Choose each value from {ways}.")
+        attempt.require(chosen == way, mistake, f"Look again at `{program}`: {nudge}")
 
 
 @exercise(

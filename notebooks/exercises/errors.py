@@ -1,7 +1,10 @@
 """Checks for "Reading errors"."""
 
+import numpy as np
+
 import minigraph.compat.v1 as tf
 from minigraph.classroom import Attempt, exercise
+from minigraph.observe import Hook
 
 from .shared import RUN_THE_MODEL, USE_TF_OPERATIONS, linear_model, number, numbers, result_for
 
@@ -49,6 +52,17 @@ def half_the_mean(attempt: Attempt) -> None:
     attempt.require_computed(found, advice=USE_TF_OPERATIONS)
 
 
+class _AdamResults(Hook):
+    """Keeps the value that Adam last gave to a variable."""
+
+    def __init__(self) -> None:
+        self.value = np.array(np.nan)
+
+    def on_op_end(self, op: tf.Operation, outputs: list[object]) -> None:
+        if op.type == "ApplyAdam":
+            self.value = np.array(outputs[0])
+
+
 @exercise(
     hints=[
         "Read which variable the error names. Did you make it, or did Adam?",
@@ -59,7 +73,8 @@ def half_the_mean(attempt: Attempt) -> None:
 def one_adam_step(attempt: Attempt) -> None:
     side = -1 if attempt.trial % 2 else 1
     start = side * number(attempt)
-    found = attempt.call(start)
+    with _AdamResults() as adam:
+        found = attempt.call(start)
     attempt.require_run()
     steps = attempt.executed("ApplyAdam")
     attempt.require(
@@ -73,6 +88,12 @@ def one_adam_step(attempt: Attempt) -> None:
         mistakes={"training-lost": (start, untrained)},
     )
     attempt.require_computed(found, advice="Return what the session gives for `w`.")
+    attempt.require(
+        np.isclose(adam.value, found, atol=1e-3).any(),
+        "trained-something-else",
+        "The result is right, but it is not what Adam made of its variable. Start `w` at `start`, "
+        "let Adam take the step, and return `w`.",
+    )
 
 
 _WHY = {
@@ -92,11 +113,12 @@ _WHY = {
     trials=1,
 )
 def fail_while_building(attempt: Attempt) -> None:
-    guess = attempt.answer
+    is_collection = isinstance(attempt.answer, set | frozenset | list | tuple)
+    guess = {str(letter).strip().lower() for letter in attempt.answer} if is_collection else set()
     attempt.require(
-        isinstance(guess, set | list | tuple) and all(letter in list(_WHY) for letter in guess),
+        is_collection and guess <= _WHY.keys(),
         "not-letters",
         'Answer with a set of letters from a to e, like `{"a", "b"}`.',
     )
-    if misses := sorted(set(guess) ^ {"b", "d"}):
+    if misses := sorted(guess ^ {"b", "d"}):
         attempt.fail(*_WHY[misses[0]])

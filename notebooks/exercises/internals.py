@@ -10,8 +10,6 @@ from minigraph.observe import plan_run
 
 from .shared import number, stack_is_deeper_than, whole_number
 
-_stack_is_deeper_than = stack_is_deeper_than  # gradients.py imports it by this name.
-
 _THE_ENGINES_WALK = [
     "minigraph.core.plan.prune",
     "minigraph.core.plan.Plan",

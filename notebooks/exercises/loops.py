@@ -81,6 +81,12 @@ def halvings(attempt: Attempt) -> None:
         right = max(0, math.floor(math.log2(value)) + 1)
         with LoopGuard(attempt, "Test and halve the value that the loop carries, not `x`."):
             found = attempt.run(count, {x: value})
+        attempt.require(
+            right < 2 or np.any(found) or attempt.loops != [0],
+            "loop-never-starts",
+            f"For {value:g}, your loop made no pass. Its condition says when to go on, not when "
+            "to stop.",
+        )
         attempt.expect(
             found,
             right,
@@ -101,6 +107,11 @@ def halvings(attempt: Attempt) -> None:
             "loop-does-not-halve",
             f"The count for {value:g} is {right}, but your loop made {sum(attempt.loops)} passes. "
             "Halve once in each pass, and count the passes.",
+        )
+        attempt.require(
+            not attempt.executed("Log"),
+            "loop-does-not-halve",
+            "The count is right, but a logarithm found it. Let the loop find it, by halving.",
         )
 
 
@@ -130,6 +141,10 @@ def overshoot(attempt: Attempt) -> None:
         what=result_for("values", values),
         mistakes={
             "goes-negative": (values - limit, "A value under the limit should give 0."),
+            "reduced": (
+                np.max(values - limit),
+                "`tf.reduce_max` gives one number for all. `tf.maximum` works item by item.",
+            ),
             "limit-not-subtracted": (np.maximum(values, limit), "Subtract the limit."),
         },
     )

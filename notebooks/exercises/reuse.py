@@ -20,7 +20,15 @@ _LEAVE_IT_OPEN = "Above `score`, write `sess = tf.Session()` with no `with`, and
 def cubes(attempt: Attempt) -> None:
     values = numbers(attempt, attempt.size(20, 40))
     found = attempt.call(values.tolist())
-    attempt.expect(found, values**3)
+    cut = "The fractions were cut off. Give the placeholder the dtype `tf.float32`."
+    attempt.expect(
+        found,
+        values**3,
+        mistakes={
+            "integer-placeholder": (np.trunc(values) ** 3, cut),
+            "tripled": (values * 3, "That is 3 times each value. A cube is `x ** 3`."),
+        },
+    )
     attempt.require_computed(found, given=values)
     given = f"{len(values)} values"
     attempt.at_most(nodes=12, given=given, advice=LOOK_FOR_BUILDING)

@@ -119,9 +119,8 @@ def require_no_loop(attempt: Attempt, items: str, advice: str) -> None:
 def expect_count(attempt: Attempt, right: int, mistakes: dict[str, tuple[int, str]]) -> None:
     """Judge a predicted count without giving the right one away."""
     guess = attempt.answer
-    attempt.require(
-        isinstance(guess, int | float | np.number), "not-a-number", "Answer with a whole number."
-    )
+    form = "Answer with a whole number" + (", without quotes." if isinstance(guess, str) else ".")
+    attempt.require(isinstance(guess, int | float | np.number), "not-a-number", form)
     for name, (wrong, message) in mistakes.items():
         attempt.require(guess != wrong, name, message)
     side = "high" if guess > right else "low"

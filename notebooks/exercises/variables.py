@@ -65,7 +65,12 @@ def count_uses(attempt: Attempt) -> None:
     counted = attempt.call(tensor, counter)
     attempt.expect(attempt.run(counted, {tensor: values[0]}), values[0])
     pruned = "No edge leads from an update to your tensor, so nothing is counted."
-    if counted is tensor:
+    if not any(op.type.startswith("Assign") for op in attempt.built.ops - {counter.initializer}):
+        pruned = (
+            "Nothing updates `counter`. `counter + 1` and `counter += 1` only build a new tensor: "
+            "an update takes `tf.assign_add`."
+        )
+    elif counted is tensor:
         pruned += " You returned the old node: build a new one with `tf.identity`."
     with attempt.session(counter) as sess:
         for count, value in enumerate(values, first):
@@ -108,6 +113,8 @@ def train_model(attempt: Attempt) -> None:
         what="the losses",
         mistakes={
             "loss-after-step": (losses[1:], "Those are from after each step. Fetch both at once."),
+            "kept-the-wrong-one": ([None] * steps, "`train` gives None. Keep the other result."),
+            "kept-the-pairs": ([[each, None] for each in losses[:-1]], "Keep only the losses."),
             "kept-the-none": ([[None, each] for each in losses[:-1]], "Keep only the losses."),
         },
     )
