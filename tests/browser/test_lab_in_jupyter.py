@@ -75,3 +75,22 @@ def test_an_answer_is_saved_unasked_and_shows_on_the_index(browser, address, tmp
         )
     written = [path.read_text() for path in (tmp_path / "settings").rglob("*-settings")]
     assert not any("autosave" in text or "fetchNews" in text for text in written)
+
+
+def test_an_answer_is_kept_when_the_student_shuts_down_at_once(browser, address, tmp_path):
+    with browser.new_page(viewport={"width": 1366, "height": 768}) as page:
+        page.set_default_timeout(PATIENCE_MS)
+        page.goto(address.replace("00-index.ipynb", LESSON))
+        Notebook(page)
+        page.get_by_role("menuitem", name="File", exact=True).click()
+        page.locator("[data-command='filemenu:shutdown']").click()
+        confirm = page.locator(".jp-Dialog button.jp-mod-accept")
+        confirm.evaluate(
+            """button => {
+                const cell = window.jupyterapp.shell.currentWidget.content.widgets.at(-1);
+                cell.model.sharedModel.source = 'my last words';
+                button.click();
+            }"""
+        )
+        eventually(lambda: "Shutting down on" in (tmp_path / "log").read_text())
+    assert "my last words" in (tmp_path / "minigraph-lessons" / LESSON).read_text(encoding="utf-8")
