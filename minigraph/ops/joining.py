@@ -41,6 +41,7 @@ CONCAT = Definition(
     kernel=lambda *parts, axis: np.concatenate(parts, axis),
     rule=_concat_rule,
     gradient=lambda grad, out, *parts, axis: SPLIT_LIKE(grad, *parts, axis=axis),
+    fresh=True,
 )
 SPLIT_LIKE: Definition = Definition(
     "SplitLike",
@@ -75,6 +76,7 @@ PACK = Definition(
     kernel=lambda *parts, axis: np.stack(parts, axis),
     rule=_stack_rule,
     gradient=lambda grad, out, *parts, axis: unstack(grad, len(parts), axis),
+    fresh=True,
 )
 
 
