@@ -12,6 +12,7 @@ from minigraph.data.iterators import EagerIterator, Iterator
 from minigraph.namespace import missing, tensorflow_names
 from minigraph.ops.tensor_array import TensorArray
 from minigraph.ops.variables import Variable
+from minigraph.tracing.func_graph import FuncGraph
 from minigraph.tracing.function import Function
 from minigraph.tracing.spec import TensorSpec
 from minigraph.tracing.trace import ConcreteFunction
@@ -32,6 +33,7 @@ CLASSES: list[tuple[str, type]] = [
     ("TensorShape", TensorShape),
     ("TensorSpec", TensorSpec),
     ("Variable", Variable),
+    ("__internal__.FuncGraph", FuncGraph),
     ("data.Iterator", EagerIterator),
     ("data.Iterator", Iterator),
     ("optimizers.Optimizer", optimizers_v2.Optimizer),

@@ -1,6 +1,7 @@
 """A dataset says how to make a stream of elements. Nothing is read until something iterates."""
 
 import inspect
+import itertools
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
@@ -13,7 +14,7 @@ from minigraph.core.errors import InvalidArgumentError
 from minigraph.core.shapes import merge
 from minigraph.core.tensor import Tensor
 from minigraph.data import iterators, streams
-from minigraph.data.elements import Lookup, map_parts, specs_from
+from minigraph.data.elements import Lookup, map_parts, specs_from, with_sorted_keys
 from minigraph.data.streams import Element, Stream
 from minigraph.namespace import missing
 from minigraph.ops.callbacks import converted_here
@@ -141,6 +142,17 @@ class Dataset(TracedIterable, metaclass=_ExplainsMissingNames):
             self.element_spec if spec is None else spec,
             lambda value_of: step(self.open(value_of), *map(value_of, settings)),
             [*self.needs, *settings],
+        )
+
+    def ordered_like(self, spec: Any) -> "Dataset":
+        """The same elements, with the keys of their dicts in the order that `spec` has."""
+        positions = nest.flatten_like(spec, nest.pack(self.element_spec, itertools.count()))
+        if positions == sorted(positions):
+            return self
+        return self._then(
+            lambda source: map(lambda each: [each[i] for i in positions], source),
+            [],
+            nest.pack(spec, nest.flatten_like(spec, self.element_spec)),
         )
 
     def _traced(self, function: Callable[..., Any]) -> ConcreteFunction:
@@ -272,13 +284,16 @@ class Dataset(TracedIterable, metaclass=_ExplainsMissingNames):
         return iterators.EagerIterator(self)
 
     def as_tensor(self) -> Tensor:
-        return iterators.DATASET(*self.needs, dataset=self)
+        dataset = self.ordered_like(with_sorted_keys(self.element_spec))
+        return iterators.DATASET(*self.needs, dataset=dataset)
 
     def with_tensor(self, tensor: Tensor) -> "Dataset":
-        return Dataset(self.element_spec, lambda value_of: value_of(tensor).item()(), [tensor])
+        spec = with_sorted_keys(self.element_spec)
+        dataset = Dataset(spec, lambda value_of: value_of(tensor).item()(), [tensor])
+        return dataset.ordered_like(self.element_spec)
 
     def describe_type(self) -> str:
-        return f"DatasetSpec({self.element_spec!r}, TensorShape([]))"
+        return f"DatasetSpec({with_sorted_keys(self.element_spec)!r}, TensorShape([]))"
 
     def as_numpy_iterator(self) -> Any:
         return map(lambda element: nest.map_leaves(EagerTensor.numpy, element), self)

@@ -25,11 +25,20 @@ class Lookup:
 
 def map_parts(structure: Any, convert: Callable[[Any], Any]) -> Any:
     """In a dataset only tuples and dicts are structure. A list is one tensor."""
-    if isinstance(structure, dict):  # sorted, so that datasets with the same keys line up
-        return {key: map_parts(structure[key], convert) for key in sorted(structure, key=str)}
+    if isinstance(structure, dict):
+        return {key: map_parts(part, convert) for key, part in structure.items()}
     if isinstance(structure, tuple):
         return getattr(structure, "_make", tuple)(map_parts(part, convert) for part in structure)
     return convert(structure)
+
+
+def with_sorted_keys(structure: Any) -> Any:
+    """The order in which elements go through a tensor, so that dicts with equal keys line up."""
+    if isinstance(structure, dict):
+        return {key: with_sorted_keys(structure[key]) for key in sorted(structure, key=str)}
+    if isinstance(structure, tuple):
+        return getattr(structure, "_make", tuple)(map(with_sorted_keys, structure))
+    return structure
 
 
 def specs_from(types: Any, shapes: Any) -> Any:

@@ -14,7 +14,7 @@ from minigraph.core.errors import FailedPreconditionError, OutOfRangeError, expl
 from minigraph.core.executor import execute
 from minigraph.core.plan import Plan, prune
 from minigraph.core.tensor import Handle, Tensor
-from minigraph.data.elements import Lookup, specs_from
+from minigraph.data.elements import Lookup, specs_from, with_sorted_keys
 from minigraph.data.streams import Element, Stream
 from minigraph.ops.composite import TracedIterable
 from minigraph.ops.definition import ANYTHING, Definition, Input
@@ -169,7 +169,7 @@ class Iterator:
         pairs = zip(nest.flatten(ours), nest.flatten_like(ours, theirs), strict=True)
         if not all(isinstance(b, type(a)) and a.is_compatible_with(b) for a, b in pairs):
             raise TypeError(f"Expected a dataset with elements {ours}, but got {theirs}.")
-        graph = self._handle.graph
+        graph, dataset = self._handle.graph, dataset.ordered_like(ours)
         name = graph.unique_name(name or "make_initializer")
         return graph.add(MAKE_ITERATOR, name, (self._handle, *dataset.needs), {"dataset": dataset})
 
@@ -213,13 +213,15 @@ class EagerIterator(TracedIterable):
 
     def __init__(self, dataset: "Dataset") -> None:
         self.element_spec = dataset.element_spec
+        self._sorted_spec = with_sorted_keys(self.element_spec)  # as the dataset's tensor has it
         self._handle = NEW_ITERATOR(dataset.as_tensor(), name="iterator")
 
     def has_next(self) -> Tensor:
         return HAS_NEXT(self._handle)
 
     def get_next(self) -> Any:
-        return nest.pack(self.element_spec, GET_NEXT(self._handle, spec=self.element_spec))
+        element = nest.pack(self._sorted_spec, GET_NEXT(self._handle, spec=self._sorted_spec))
+        return nest.pack(self.element_spec, nest.flatten_like(self.element_spec, element))
 
     def start_iterating(self) -> Self:
         return self
@@ -233,7 +235,7 @@ class EagerIterator(TracedIterable):
         return result
 
     def describe_type(self) -> str:
-        return f"IteratorSpec({self.element_spec!r},)"
+        return f"IteratorSpec({self._sorted_spec!r},)"
 
     def __iter__(self) -> Self:
         require_eager_mode()  # a Python loop would add a node for each element, for ever

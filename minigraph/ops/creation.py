@@ -31,6 +31,9 @@ def constant(
     """A tensor with a fixed value. With `shape`, the value is laid out or repeated to fill it."""
     if any(type(getattr(each, "handle", each)) is not EagerTensor for each in operands_in(value)):
         raise TypeError("tf.constant expected any non-tensor type, but got a tensor. Use tf.stack.")
+    is_unchanged = isinstance(value, EagerTensor) and shape is None and executing_eagerly()
+    if is_unchanged and (dtype is None or as_dtype(dtype) is value.dtype):
+        return value  # the very same tensor, so a tape goes on following it
     array = to_array(value, as_dtype(dtype) if dtype else None)
     if shape is not None:
         sizes = static.integers(static.sizes(shape), "shape")

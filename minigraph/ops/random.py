@@ -24,13 +24,15 @@ from minigraph.ops.static import Integers
 
 Seed = tuple[int, int] | None
 _eager_seed: int | None = None
+seeds_set = 0  # in eager mode. A traced function starts its generators again when this changes.
 
 
 def set_random_seed(seed: int | None) -> None:
     """Make the random operations built from now on give the same numbers in every session."""
-    global _eager_seed
+    global _eager_seed, seeds_set
     if executing_eagerly():
         _eager_seed = seed
+        seeds_set += 1
         eager_state.clear()
     else:
         get_default_graph().seed = seed

@@ -12,6 +12,7 @@ from minigraph.ops import bodies, branching, creation, loops, mapping, tensor_li
 from minigraph.ops.assigns import READ
 from minigraph.ops.convert import convert_to_tensor, op_scope
 from minigraph.ops.definition import ANYTHING, Definition, Gradients, Input
+from minigraph.ops.joining import or_zeros
 from minigraph.support.locations import quote_location
 
 
@@ -137,6 +138,24 @@ def _connected(results: list[Tensor], inputs: list[Tensor]) -> list[Tensor]:
     return CONNECTED(*results, *floats, count=len(results)) if results and floats else results
 
 
+JOINT = Definition(
+    "IdentityN",
+    inputs=[Input("input", ANYTHING, repeated=True)],
+    kernel=lambda *values: list(values),
+    rule=lambda *tensors: [(tensor.dtype, tensor.dims) for tensor in tensors],
+    gradient=lambda grads, outs, *_: or_zeros(grads, outs),
+)
+
+
+def with_joint_gradient(results: list[Tensor]) -> list[Tensor]:
+    """To a tape a call is one operation: what only an unused result needs has the gradient 0."""
+    floats = [tensor for tensor in results if tensor.dtype.is_floating]
+    if len(floats) < 2:
+        return results
+    joined = iter(JOINT(*floats))
+    return [next(joined) if tensor.dtype.is_floating else tensor for tensor in results]
+
+
 def with_initialized_variables(value: Tensor) -> Tensor:
     """`value`, rebuilt if it reads variables so that it also works before they are initialised.
 
@@ -155,9 +174,14 @@ def outside_its_function(value: Tensor) -> Tensor:
     """Compute a tensor of a function that is being traced out here, to start a variable with."""
     graph: Any = value.graph
     known = {inside: outside for outside, inside in graph.captures.values()}
+    known |= graph.first_arguments
     ops = prune([value], known, value.op.body)
     for op in ops:
         if op.type == "Placeholder":
-            problem = "A variable made in a tf.function cannot start from the function's arguments."
+            problem = "A variable cannot start from a function's argument that has no value."
             raise ValueError(explain(problem, op, "Make the variable outside the function."))
+    for tensor in {value, *(tensor for op in ops for tensor in op.inputs)}:
+        outside = known.get(tensor)
+        if type(outside) is Tensor and outside.graph.is_function:  # a function called by another
+            known[tensor] = outside_its_function(outside)
     return replay(ops, known)[value]

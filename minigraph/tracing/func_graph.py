@@ -33,6 +33,8 @@ class FuncGraph(Graph):
         super().__init__()
         self.name = name
         self.captures: dict[int, tuple[Any, Tensor]] = {}
+        # While tracing, the call's value for each placeholder: a new variable may start from it.
+        self.first_arguments: dict[Tensor, Tensor] = {}
         self.variables_made: list[Location] = []
         self.autograph = autograph  # rewrites a function, or is None if AutoGraph is off
         self.not_converted: dict[str, str] = {}  # function name → why it could not be rewritten
@@ -54,8 +56,9 @@ class FuncGraph(Graph):
             cause = f"AutoGraph could not rewrite {name}: {self.not_converted[name]}."
         else:
             cause = (
-                "AutoGraph does not rewrite `assert`, a comprehension's `if`, constructors, or a "
-                "function that a library calls."
+                "AutoGraph does not rewrite `assert` (use tf.debugging.Assert), `in`, `any` and "
+                "`all` (use tf.reduce_any or tf.reduce_all), a comprehension's `if`, constructors, "
+                "or a function that a library calls."
             )
         return (
             f"{cause} Write `tf.cond(x > 0, lambda: when_true, lambda: when_false)` for an `if`, "
@@ -91,8 +94,9 @@ class FuncGraph(Graph):
         if tensor.op.body is not None and tensor.op.body.owner is not None:
             problem = f"Cannot use '{tensor.op.name}' outside its branch or loop."
             advice = (
-                "Assign it to a variable there. To collect a loop's values, use a tf.TensorArray: "
-                "a Python list is appended to only once, while the body is traced."
+                "Assign it to a variable in the `if` or loop itself, not in a helper, which should "
+                "return it. To collect a loop's values, use a tf.TensorArray: a Python list is "
+                "appended to only once, while the body is traced."
             )
             raise ValueError(explain(problem, tensor.op, advice))
 

@@ -13,7 +13,7 @@ from minigraph.tracing import binding
 from minigraph.tracing.autograph.conversion import trace_converted
 from minigraph.tracing.signature import Described, TraceType, normalised, structure_of, types_of
 from minigraph.tracing.spec import TensorSpec
-from minigraph.tracing.trace import ConcreteFunction
+from minigraph.tracing.trace import ConcreteFunction, FirstCall
 
 _run_eagerly = False
 
@@ -49,6 +49,9 @@ class Function:
         # Most calls have exactly the types of a trace, and find it here at once.
         self._by_types: dict[Hashable, ConcreteFunction] = {}
         self._tracing = threading.RLock()
+        self._tracing_count = 0
+        # For classes, and for objects with __slots__, which cannot keep their own traced methods.
+        self._methods_of_others = _TracedMethods()
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if _run_eagerly:
@@ -89,7 +92,7 @@ class Function:
                 if self.reduce_retracing:
                     types = _generalised(types, similar)
                 arguments.arguments = nest.pack(arguments.arguments, types)
-                trace = self._new_trace(arguments)
+                trace = self._new_trace(arguments, FirstCall(self._written(args, kwargs), leaves))
                 similar.append(trace)
                 self._traces.append(trace)
                 self._by_types[structure, types] = trace
@@ -102,11 +105,24 @@ class Function:
             arguments.arguments[name] = normalised(value)
         return arguments
 
-    def _new_trace(self, arguments: inspect.BoundArguments) -> ConcreteFunction:
-        trace = self._trace_once(arguments)
+    def _written(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        """The arguments whose dicts the function must see in the order that they were written."""
+        if self.input_signature is not None:
+            args, kwargs = tuple(self.input_signature), {}
+        arguments = self._parameters.bind(*args, **kwargs)
+        arguments.apply_defaults()
+        return {
+            name: value
+            for name, value in arguments.arguments.items()
+            # TensorFlow sorts **kwargs.
+            if self._parameters.parameters[name].kind is not inspect.Parameter.VAR_KEYWORD
+        }
+
+    def _new_trace(self, arguments: inspect.BoundArguments, call: FirstCall) -> ConcreteFunction:
+        trace, times = self._trace_once(arguments, call), 1
         if trace.graph.variables_made and not self._traces:
             # As TensorFlow does, trace again: a function may make variables on its first call.
-            trace = self._trace_once(arguments)
+            trace, times = self._trace_once(arguments, call), 2
         if trace.graph.variables_made:
             raise ValueError(
                 "tf.function only supports singleton tf.Variables created on the first call."
@@ -114,14 +130,15 @@ class Function:
                 "\n  Make the variable once, outside the function."
             )
         emit(listeners.on_trace, self, trace.graph)
+        self._tracing_count += times
         return trace
 
-    def _trace_once(self, arguments: inspect.BoundArguments) -> ConcreteFunction:
+    def _trace_once(self, arguments: inspect.BoundArguments, call: FirstCall) -> ConcreteFunction:
         trace = trace_converted if self.autograph else ConcreteFunction
-        return trace(self.python_function, arguments)
+        return trace(self.python_function, arguments, call=call)
 
     def experimental_get_tracing_count(self) -> int:
-        return len(self._traces)
+        return self._tracing_count
 
     def pretty_printed_concrete_signatures(self, verbose: bool = True) -> str:
         """The types that each trace takes and gives."""
@@ -132,7 +149,9 @@ class Function:
         """As a method, each instance gets its own traces."""
         if instance is None:
             return self
-        methods = vars(instance).setdefault("_traced_methods", _TracedMethods())
+        methods = self._methods_of_others
+        if isinstance(getattr(instance, "__dict__", None), dict):
+            methods = vars(instance).setdefault("_traced_methods", _TracedMethods())
         key = self, id(instance)  # a shallow copy of the instance shares `methods`
         if key not in methods:
             method = self.python_function.__get__(instance)

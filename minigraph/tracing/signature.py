@@ -173,6 +173,11 @@ def normalised(value: Any) -> Any:
     return convert_to_tensor(value) if isinstance(value, np.ndarray | np.generic) else value
 
 
+def ordered_like(model: Any, value: Any) -> Any:
+    """`value`, which is nested as `model` is, with the keys of its dicts in the model's order."""
+    return nest.pack(model, nest.flatten_like(model, value))
+
+
 def structure_of(value: Any) -> Hashable:
     """How the lists, tuples and dicts of `value` are nested, without their leaves."""
     if isinstance(value, dict):

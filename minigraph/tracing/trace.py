@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -15,14 +16,14 @@ from minigraph.core.hooks import Call
 from minigraph.core.operation import Operation
 from minigraph.core.plan import Plan
 from minigraph.core.tensor import Handle, Tensor
-from minigraph.ops import composite
+from minigraph.ops import composite, random
 from minigraph.ops.bodies import as_tensors, has_effect
 from minigraph.ops.callbacks import converted_here
 from minigraph.ops.convert import op_scope
 from minigraph.ops.creation import PLACEHOLDER, identity
 from minigraph.ops.eager import EagerTensor
 from minigraph.ops.effects import control_dependencies
-from minigraph.ops.replay import replay
+from minigraph.ops.replay import replay, with_joint_gradient
 from minigraph.ops.variables import Variable
 from minigraph.support import nest
 from minigraph.tracing import binding
@@ -34,9 +35,18 @@ from minigraph.tracing.signature import (
     TraceType,
     VariableArgument,
     VariableType,
+    ordered_like,
     types_of,
 )
 from minigraph.tracing.spec import TensorSpec
+
+
+@dataclass
+class FirstCall:
+    """The call that a trace is made for."""
+
+    written: dict[str, Any]  # the arguments by name, before their dicts were sorted
+    leaves: Sequence[Any]
 
 
 class ConcreteFunction:
@@ -47,6 +57,7 @@ class ConcreteFunction:
         function: Callable[..., Any],
         arguments: inspect.BoundArguments,
         graph: FuncGraph | None = None,
+        call: FirstCall | None = None,
     ) -> None:
         self.graph = graph or FuncGraph(getattr(function, "__name__", "function"))
         self.name = self.graph.name
@@ -58,14 +69,25 @@ class ConcreteFunction:
         self._positions: list[int] = []
         self._variable_arguments: dict[int, VariableArgument] = {}
         with self.graph.tracing():
-            self._trace(converted_here(function))
+            self._trace(converted_here(function), call)
         self.captured_inputs = [outside for outside, _ in self.graph.captures.values()]
         self._fed = self.inputs + [inside for _, inside in self.graph.captures.values()]
+        self._keeps_state = any(op.definition.new_state for op in self.graph.get_operations())
+        self._make_plan()
+
+    def _make_plan(self) -> None:
         # Whatever has an effect runs, used or not, and in the order in which it was written.
         effects = [op for op in self.graph.get_operations() if not op.body and has_effect(op)]
         self._plan = Plan({}, [*self.outputs, *effects], frozenset(self._fed))
+        self._seeds_set = random.seeds_set
 
-    def _trace(self, function: Callable[..., Any]) -> None:
+    def _current_plan(self) -> Plan:
+        """The plan holds the random generators, and tf.random.set_seed starts them again."""
+        if self._keeps_state and self._seeds_set != random.seeds_set:
+            self._make_plan()
+        return self._plan
+
+    def _trace(self, function: Callable[..., Any], call: FirstCall | None) -> None:
         """Call the Python function with placeholders, and keep what it returns."""
         stand_ins: list[Any] = []
         for name, types in self._arguments.arguments.items():
@@ -73,7 +95,22 @@ class ConcreteFunction:
                 stand_ins.append(self._stand_in(name, each, len(stand_ins)))
         given = self._arguments.signature.bind_partial()
         given.arguments = nest.pack(self._arguments.arguments, stand_ins)
+        if call:
+            for name, written in call.written.items():
+                given.arguments[name] = ordered_like(written, given.arguments[name])
+            for tensor, position in zip(self.inputs, self._positions, strict=True):
+                if isinstance(call.leaves[position], Tensor):
+                    self.graph.first_arguments[tensor] = call.leaves[position]
+        before = nest.map_leaves(id, given.arguments)
         result = function(*given.args, **given.kwargs)
+        self.graph.first_arguments.clear()
+        for name in call.written if call else ():
+            if nest.map_leaves(id, given.arguments[name]) != before[name]:
+                raise ValueError(
+                    f"{self.name}() should not modify its Python input arguments, but it changes "
+                    f"'{name}'. The caller would never see that change.\n  Change a copy, such as "
+                    f"`list({name})` or `dict({name})`, and return it."
+                )
         result = nest.map_leaves(lambda leaf: None if isinstance(leaf, Operation) else leaf, result)
         self.outputs = as_tensors([leaf for leaf in nest.flatten(result) if leaf is not None])
         for output in self.outputs:
@@ -171,7 +208,7 @@ class ConcreteFunction:
         with Call(None, self.graph, self.outputs) if hooks.active else nullcontext() as call:
             if call:
                 call.feeds = dict(zip(self._fed, values, strict=True))
-                call.use(self._plan)
+                call.use(self._current_plan())
             results = self.compute(values)
             if call:
                 call.result = results
@@ -182,7 +219,7 @@ class ConcreteFunction:
     @np.errstate(all="ignore")
     def compute(self, values: Sequence[Any]) -> list[Any]:
         """Arrays for `outputs`, from arrays for `inputs` and then `captured_inputs`."""
-        plan = self._plan
+        plan = self._current_plan()
         plan.used = True
         computed = execute(plan, dict(zip(self._fed, values, strict=True)))
         return [computed[output] for output in self.outputs]
@@ -196,6 +233,8 @@ class ConcreteFunction:
                 # An argument that is handed back is a new tensor, which a tape can tell from it.
                 fed = self._plan.fed
                 results = [identity(known[t]) if t in fed else known[t] for t in self.outputs]
+                if defaults.tapes:
+                    results = with_joint_gradient(results)
             else:
                 results = self._inline_in_order(known)
         return composite.pack(self.structured_outputs, results)

@@ -15,7 +15,7 @@ from minigraph.ops.eager import Reference
 from minigraph.ops.variables import Variable
 from minigraph.train import optimizers as rules
 
-LearningRate = float | Tensor | Variable | Callable[[], Value]
+LearningRate = float | Tensor | Callable[[], Value]
 
 
 class Options(TypedDict, total=False):
@@ -45,12 +45,17 @@ class Optimizer:
             raise ValueError(
                 "Only one of `clipnorm`, `clipvalue` and `global_clipnorm` can be set."
             )
+        if isinstance(learning_rate, Variable):
+            raise ValueError(
+                "`learning_rate` must be a number or a function, not a variable. To change it "
+                "later, write `optimizer.learning_rate = 0.01`."
+            )
         self.name = name or type(self).__name__.lower()
         self.weight_decay = weight_decay
         self.clipnorm, self.clipvalue, self.global_clipnorm = clipnorm, clipvalue, global_clipnorm
         self.iterations = Variable(0, False, dtype=dtypes.int64, name=f"{self.name}/iteration")
         # In a variable, so that a traced step sees a change.
-        self._learning_rate = learning_rate
+        self._learning_rate: LearningRate | Variable = learning_rate
         if not callable(learning_rate):
             rate = cast(learning_rate, dtypes.float32)
             self._learning_rate = Variable(rate, False, name=f"{self.name}/learning_rate")
@@ -226,6 +231,7 @@ class Adam(Optimizer):
             raise TypeError("minigraph's Adam has no `amsgrad`.")
         super().__init__(learning_rate, {"momentum": 0.0, "velocity": 0.0}, **options)
         self.beta_1, self.beta_2, self.epsilon = beta_1, beta_2, epsilon
+        self.amsgrad = amsgrad
 
     def _update(self, variable: Variable, slots: list[Variable], grad: Tensor, rate: Tensor) -> Any:
         step = cast(self.iterations + 1, variable.dtype)

@@ -1,6 +1,6 @@
 """`tf.GradientTape`: remember the operations that are done, and walk them backwards afterwards."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from typing import Any, Self
 
@@ -14,7 +14,7 @@ from minigraph.ops.backprop import backpropagate
 from minigraph.ops.convert import Value, convert_to_tensor, graph_for, op_scope
 from minigraph.ops.variables import Variable
 from minigraph.support import nest
-from minigraph.support.blocks import Block, changed, pushed
+from minigraph.support.blocks import Block, block, changed, pushed
 from minigraph.train.gradients import UnconnectedGradients, as_seeds, as_sources, fill_unconnected
 
 Unconnected = UnconnectedGradients | str
@@ -54,11 +54,13 @@ class GradientTape(Block):
         if self._recording:
             self._recording.pop()
 
-    def stop_recording(self) -> changed:
+    @block
+    def stop_recording(self) -> Iterator[None]:
         """A `with` block whose operations this tape does not remember."""
         if not any(tape is self for tape in defaults.tapes):
             raise ValueError("Tape is not recording. Use stop_recording inside its `with` block.")
-        return changed(defaults, tapes=[tape for tape in defaults.tapes if tape is not self])
+        with changed(defaults, tapes=[tape for tape in defaults.tapes if tape is not self]):
+            yield
 
     def watch(self, tensor: Any) -> None:
         leaves = nest.flatten(tensor)
@@ -81,7 +83,8 @@ class GradientTape(Block):
         is_wanted = op.body is self._body if is_node else not op.definition.updates
         if self.operations is not None and is_wanted and any(map(self._is_watched, op.inputs)):
             self.operations.append(op)
-            self.watched.update((id(output), output) for output in op.outputs)
+            if op.definition.type != "StopGradient":
+                self.watched.update((id(output), output) for output in op.outputs)
             if is_node and op.bodies:
                 self._owners.add(op)
 

@@ -26,6 +26,8 @@ REMOVED = {
 EXAMPLES = {
     "Tensor": tf.constant(1),
     "Variable": tf.Variable(1),
+    "data.Iterator": iter(tf.data.Dataset.range(1)),
+    "optimizers.Optimizer": tf.optimizers.Optimizer(0.1),
     "types.experimental.PolymorphicFunction": tf.function(abs),
     "types.experimental.ConcreteFunction": tf.function(lambda: 1).get_concrete_function(),
 }

@@ -371,3 +371,28 @@ def test_recursion_on_a_tensor_is_a_clear_error():
     with pytest.raises(ValueError, match="in place of recursion"):
         tf.function(count_down)(tf.constant(3))
     assert tf.executing_eagerly()
+
+
+def test_a_function_under_a_block_decorator_is_rewritten():
+    @tf.function
+    @tf.name_scope("outer")
+    @tf.name_scope("inner")
+    def magnitude(x):
+        if x < 0:
+            x = -x
+        return x
+
+    graph = magnitude.get_concrete_function(tf.constant(0)).graph
+    assert graph.get_operation_by_name("outer/inner/cond").type == "If"
+    assert [int(magnitude(tf.constant(x))) for x in (-2, 3)] == [2, 3]
+
+
+@pytest.mark.parametrize("wrap", [enumerate, zip])
+def test_enumerate_and_zip_of_a_tensor_say_what_to_write(wrap):
+    @tf.function
+    def count(x):
+        for _ in wrap(x):
+            pass
+
+    with pytest.raises(TypeError, match=r"for i in tf.range\(len\(x\)\)"):
+        count(tf.constant([1, 2]))

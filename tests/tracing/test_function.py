@@ -133,3 +133,34 @@ def test_print_shows_values_as_tensorflow_does(capsys):
         " [0 1]]",
         "[0 1 2 3 4 5 6]|end",
     ]
+
+
+def test_an_object_with_slots_can_have_a_traced_method():
+    class Step:
+        __slots__ = ("size",)
+
+        @tf.function
+        def take(self, x):
+            return x + self.size
+
+    short, long = Step(), Step()
+    short.size, long.size = 1, 10
+    assert [int(step.take(tf.constant(0))) for step in (short, long)] == [1, 10]
+
+
+def test_a_variable_cannot_start_from_an_argument_that_has_no_value():
+    with pytest.raises(ValueError, match="argument that has no value"):
+        tf.function(lambda x: tf.Variable(x)).get_concrete_function(tf.TensorSpec([]))
+
+
+def test_stop_recording_as_a_decorator_looks_at_the_tapes_in_each_call():
+    x, tape = tf.Variable(3.0), tf.GradientTape()
+
+    @tape.stop_recording()
+    def square():
+        return x * x
+
+    with tf.GradientTape() as other, tape:
+        y = square()
+    assert tape.gradient(y, x) is None
+    assert float(other.gradient(y, x)) == 6.0

@@ -17,7 +17,7 @@ from minigraph.core.graph import get_default_graph
 from minigraph.tracing.autograph import python_builtins
 from minigraph.tracing.autograph.source import Definition, find_definition
 from minigraph.tracing.func_graph import FuncGraph
-from minigraph.tracing.trace import ConcreteFunction
+from minigraph.tracing.trace import ConcreteFunction, FirstCall
 
 # Rewritten code reaches AutoGraph under this name.
 AUTOGRAPH = "ag__"
@@ -38,13 +38,13 @@ class Rewritten:
 
 
 def trace_converted(
-    function: Callable[..., Any], arguments: inspect.BoundArguments
+    function: Callable[..., Any], arguments: inspect.BoundArguments, call: FirstCall | None = None
 ) -> ConcreteFunction:
     """Trace `function`, and again for as long as a loop finds that one of its shapes varies."""
     graph = FuncGraph(getattr(function, "__name__", "function"), converted)
     while True:
         try:
-            trace = ConcreteFunction(function, arguments, graph)
+            trace = ConcreteFunction(function, arguments, graph, call)
         except Exception as error:
             error.__traceback__ = _without_autograph(error.__traceback__)
             raise
@@ -68,6 +68,9 @@ def _without_autograph(traceback: TracebackType | None) -> TracebackType | None:
 def converted(function: Any) -> Any:
     """What to call in place of `function`. Rewritten code passes everything it calls here."""
     if isinstance(function, FunctionType):
+        if function.__code__.co_qualname.startswith("DecoratorBlock."):  # as by `@tf.name_scope`
+            inside = inspect.getclosurevars(function).nonlocals
+            return inside["self"](converted(inside["function"]))
         return _converted_function(function) if _is_the_users(function) else function
     if isinstance(function, MethodType):
         return MethodType(converted(function.__func__), function.__self__)

@@ -1,11 +1,12 @@
 """What Python's built-in functions mean for tensors and datasets in a traced function."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from minigraph.core import dtypes
 from minigraph.core.context import executing_eagerly
+from minigraph.core.tensor import Tensor
 from minigraph.ops import arithmetic, shaping
 from minigraph.ops.composite import TracedIterable
 from minigraph.ops.convert import is_tensor
@@ -71,11 +72,21 @@ def _iter(*args: Any) -> Any:
     return args[0].start_iterating() if args and _is_traced_iterable(args[0]) else iter(*args)
 
 
+def _refuse_tensors(name: str, iterables: Sequence[Any]) -> None:
+    if any(_has_no_value(each) and isinstance(each, Tensor) for each in iterables):
+        raise TypeError(
+            f"Iterating over a symbolic `tf.Tensor` with `{name}` is not allowed: Python cannot "
+            "see its rows.\n  Write `for i in tf.range(len(x)):`, and use `x[i]`."
+        )
+
+
 def _enumerate(iterable: Any, start: int = 0) -> Any:
+    _refuse_tensors("enumerate", [iterable])
     return iterable.enumerate(start) if _is_dataset(iterable) else enumerate(iterable, start)
 
 
 def _zip(*iterables: Any, **kwargs: Any) -> Any:
+    _refuse_tensors("zip", iterables)
     if iterables and not kwargs and all(map(_is_dataset, iterables)):
         return iterables[0].zip(iterables)
     return zip(*iterables, **kwargs)  # noqa: B905
