@@ -21,6 +21,8 @@ BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stab
 PATIENCE_MS = 60_000
 LAPTOP = {"width": 1366, "height": 768}
 PANEL = "window.jupyterapp.shell.currentWidget"
+# anywidget says this on a busy machine, and draw/web/reconnect.js then mends the widget.
+LOADED_LATE = "[anywidget] Failed to initialize model"
 
 # JupyterLab's defaults hide cells that are out of view and ask about news.
 SETTINGS = {
@@ -132,11 +134,15 @@ class Notebook:
     def __init__(self, page):
         self.page = page
         self.script_errors = []
-        page.on("pageerror", lambda error: self.script_errors.append(str(error)))
+        page.on("pageerror", self._note_error)
         self.wait_until_idle()
         page.locator("#jupyterlab-splash").wait_for(state="detached")
         page.evaluate("window.jupyterapp.shell.collapseLeft()")
         self.set_theme("light")
+
+    def _note_error(self, error):
+        if LOADED_LATE not in str(error):
+            self.script_errors.append(str(error))
 
     def wait_until_idle(self):
         kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"

@@ -6,10 +6,11 @@ import sys
 from pathlib import Path
 
 import nbformat
+import pytest
 from playwright.sync_api import expect
 
 from minigraph.widgets.with_still import NOTE
-from tests.browser.driver import LAPTOP
+from tests.browser.driver import LAPTOP, LOADED_LATE
 from tests.browser.pictures import expect_states, node, press
 
 CELLS = [
@@ -70,6 +71,26 @@ def test_a_restart_and_reopening_trusted_or_not_leave_stills_of_the_last_state(l
             expect_stills(notebook.page)
             explorer = picture_in(notebook.cell(1).locator(".mg-still img"))
             assert 'data-op="z" data-state="planned"' in explorer
+
+
+def test_widgets_whose_script_loads_too_late_for_anywidget_come_to_life(lab):
+    with lab.open(CELLS, **LAPTOP) as notebook:
+        page, errors = notebook.page, []
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.evaluate("""() => {
+            const timeout = AbortSignal.timeout.bind(AbortSignal);
+            AbortSignal.timeout = milliseconds => timeout(milliseconds === 2000 ? 0 : milliseconds);
+        }""")
+        notebook.run_all()
+        expect(page.locator(".mg-viewer:visible")).to_have_count(3)
+        expect(notebook.cell(2).locator(".mg-stepper")).to_contain_text("Step 1 of 2")
+        node(notebook.cell(1), "z").click()
+        expect_states(notebook.cell(1), z="planned")
+        press(notebook.cell(3), "Show the truth")
+        expect(notebook.cell(3).get_by_role("button", name="Try again")).to_be_visible()
+        assert not notebook.script_errors
+    if not any(LOADED_LATE in error for error in errors):
+        pytest.skip("this version of anywidget sets no time limit for loading")
 
 
 def test_a_notebook_that_nbconvert_executed_has_every_picture_offline(browser, tmp_path):

@@ -1,4 +1,5 @@
 // Noticing that a widget's kernel has gone. with_still.py then shows the still in its place.
+import { reconnectIfLate } from "./reconnect.js";
 
 const GONE = ["restarting", "autorestarting", "dead"];
 
@@ -8,6 +9,7 @@ const GONE = ["restarting", "autorestarting", "dead"];
  * @param {HTMLElement} element
  */
 export function watchKernel(model, element) {
+  reconnectIfLate(model, element);
   const markDisconnected = () => {
     const widget = element.closest('[class*="mg-live-"]') ?? element;
     widget.classList.add("jupyter-widgets-disconnected");
