@@ -56,6 +56,14 @@ class PuzzleWidget(WithStill, anywidget.AnyWidget):
     def _picture(self, run: Run | None) -> str:
         return svg_of(self._scene, Highlight(self._scene.grouping, run))
 
+    def _guess_picture(self) -> str:
+        """The question with the feeds, the fetches and the guess marked, as puzzle.js does."""
+        run, highlight = self.puzzle.question.run, Highlight(self._scene.grouping)
+        marked = dict.fromkeys(run.fed, "fed") | dict.fromkeys(self.guess, "planned")
+        highlight.states = [marked.get(name, "idle") for name in highlight.names]
+        highlight.fetched = set(run.fetched)
+        return svg_of(self._scene, highlight)
+
     def _ask_another(self, *_: Any) -> None:
         self._ask(self.puzzle.another())
 
@@ -73,7 +81,7 @@ class PuzzleWidget(WithStill, anywidget.AnyWidget):
         self.update_still()
 
     def still_html(self) -> str:
-        picture = (self._truth or self._question)["picture"]
+        picture = self._truth["picture"] if self._truth else self._guess_picture()
         lines = [f"Which nodes run in <code>{escape(self.puzzle.call)}</code>?"]
         if self.guess:
             lines.append(f"Your guess: <code>{escape(self.puzzle.as_code(self.guess))}</code>")

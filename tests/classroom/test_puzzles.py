@@ -1,3 +1,6 @@
+import base64
+import re
+
 import pytest
 
 import minigraph.compat.v1 as tf
@@ -68,6 +71,14 @@ def test_making_a_puzzle_leaves_no_trace():
         assert Puzzle(3, 3).solution
     assert (recording.counts.runs, recording.counts.ops_built) == (0, 0)
     assert tf.get_default_graph().get_operations() == before
+
+
+def test_the_still_marks_the_guess_and_the_feeds_but_not_the_truth():
+    widget = Puzzle(39, 2).widget()
+    widget.guess = ["c", "d"]
+    picture = base64.b64decode(re.search(r'base64,([^"]+)', widget.still_html())[1]).decode()
+    marked = dict(re.findall(r'data-op="(\w)" data-state="(?!idle)(\w+)"', picture))
+    assert marked == {"a": "fed", "b": "fed", "f": "fed", "c": "planned", "d": "planned"}
 
 
 def test_the_widget_sends_the_truth_only_when_asked():
