@@ -172,6 +172,8 @@ class GraphExplorer(Viewer):
 
         inputs = [node for node in plan.plan.nodes if node.role == "input" and not node.kind]
         needed = [name for node in inputs for name in node.output_names]
+        if self._runner.refusal:  # Nothing can be run, so no value is needed.
+            needed = []
         session = names.get(id(self.session), "sess")
         given = {
             source(name): feed_text.literal(v) for name, v in self._feeds_to_give(plan).items()

@@ -227,6 +227,7 @@ def test_it_refolds_for_its_room_until_somebody_chooses():
 def test_a_graph_that_is_only_a_record_is_planned_and_not_run():
     explorer = GraphExplorer(graph_record(graphs.diamond().graph))
     send(explorer, "toggle_fetch", "y")
+    assert explorer._choice["feeds"] == []
     send(explorer, "toggle_feed", "square")
     assert shown(explorer) == {"x": "pruned", "square": "fed", "y": "planned", "z": "pruned"}
     assert explorer._choice["cannot_run"]
