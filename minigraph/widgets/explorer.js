@@ -136,9 +136,9 @@ function runControls(model) {
 /** @param {Model} model */
 function outcomePanel(model) {
   const element = h("div.mg-outcome", { "aria-live": "polite" });
-  watch(model, ["_run"], () => {
+  watch(model, ["_run", "step"], () => {
     const run = model.get("_run");
-    setChildren(element, run && !run.is_plan && outcomeOf(run, { withFeeds: false }));
+    setChildren(element, run && !run.is_plan && outcomeOf(run, model.get("step")));
   });
   return element;
 }

@@ -204,6 +204,8 @@ class Viewer(WithStill, anywidget.AnyWidget):
         lines = []
         for run in self._shown:
             lines += self._still_heading(run)
+            if len(self._shown) == 1 and self.step is not None and self.step < len(run.steps):
+                break  # The picture's caption tells the step, and the result comes later.
             if run.error is not None:
                 lines.append(f"{type(run.error).__name__}: {run.error}")
             elif not run.is_plan:

@@ -186,7 +186,9 @@ def test_the_memory_curve_goes_to_a_step_and_marks_what_is_held(show):
     with tf.Graph().as_default() as graph:
         x = tf.placeholder(tf.float32)
         total = tf.reduce_sum(tf.exp(tf.sin(tf.cos(x))))
-    recording = graphs.recorded(graph, (total, {x: np.ones(1, "float32")}), (total, {x: np.ones(1000, "float32")}))
+    recording = graphs.recorded(
+        graph, (total, {x: np.ones(1, "float32")}), (total, {x: np.ones(1000, "float32")})
+    )
     page, run = show(recording), recording.runs[1]
     curve = page.locator(".mg-memory")
     expect(curve).to_contain_text("peak 8 kB at step 2")
@@ -202,6 +204,13 @@ def test_the_memory_curve_goes_to_a_step_and_marks_what_is_held(show):
     expect(curve).to_be_hidden()
     from_menu(page, "Show memory")
     expect(curve).to_contain_text("peak 8 B")
+
+
+def test_a_peak_that_is_the_copy_of_a_result_comes_after_the_last_step(show):
+    with tf.Graph().as_default() as graph:
+        weights = tf.Variable(np.ones(1000, "float32"))
+    page = show(graphs.recorded(graph, (weights.initializer, {}), (weights, {})))
+    expect(page.locator(".mg-memory")).to_contain_text("after the last step")
 
 
 def test_an_optimised_run_has_both_counts_and_stands_beside_the_plain_one(show):
@@ -314,6 +323,54 @@ def test_the_picture_is_saved_as_svg_and_as_dot(two_runs):
     assert "--mg-green" in svg.find("{*}style").text
     dot = pygraphviz.AGraph(string=saved("Save as DOT"))
     assert [each.attr["class"] for each in dot.nodes()] == ["fed", "executed", "pruned", "executed"]
+
+
+def test_a_saved_step_has_its_legend_and_caption_and_no_path_of_the_pointer(show, tmp_path):
+    recording = graphs.loop_with_cond()
+    page, run = show(recording), recording.runs[0]
+    page.get_by_label("Step", exact=True).fill("20")
+    page.locator('.mg-node[data-state="executed"]').first.hover()
+    expect(page.locator(".mg-on-path")).not_to_have_count(0)
+    with page.expect_download() as download:
+        from_menu(page, "Save as SVG")
+    download.value.save_as(tmp_path / "saved.svg")
+    page.goto((tmp_path / "saved.svg").as_uri())
+    expect(page.locator(".mg-on-path")).to_have_count(0)
+    words = " ".join(page.locator(".mg-words").all_text_contents())
+    assert re.match(r"\d+ ran \d+ will run", words)
+    assert words.endswith(step_caption(run, 20))
+    paper = page.locator(".mg-paper").bounding_box()
+    for place in [each.bounding_box() for each in page.locator(".mg-words").all()]:
+        assert place["x"] + place["width"] <= paper["width"]
+        assert place["y"] + place["height"] <= paper["height"]
+
+
+def test_the_result_is_not_shown_before_the_last_step(two_runs):
+    results = two_runs.locator(".mg-results code")
+    press(two_runs, "Step ›")
+    expect(results).to_have_text(["z:0", "not yet"])
+    press(two_runs, "‹ Back")
+    press(two_runs, "‹ Back")
+    expect(results).to_have_text(["z:0", "3.0"])
+
+
+def test_both_results_of_a_comparison_are_in_sight_in_a_low_window(show, training):
+    page = show(training)
+    page.set_viewport_size({"width": 1000, "height": 650})
+    page.get_by_label("Compare with another run").select_option("1")
+    expect(page.locator(".mg-results")).to_have_count(2)
+    expect(page.locator(".mg-results").last).to_be_in_viewport(ratio=1)
+
+
+def test_a_long_line_of_code_leaves_the_reason_where_it_is(show):
+    with tf.Graph().as_default() as graph:
+        total = tf.add(tf.constant(1.0, name="first"), tf.constant(2.0, name="other"), name="total")
+    page = show(graphs.recorded(graph, (total, {})))
+    page.set_viewport_size({"width": 700, "height": 650})
+    node(page, "total").hover()
+    source = page.locator(".mg-source")
+    expect(source).to_have_attribute("title", re.compile('name="total"'))
+    assert source.evaluate("e => e.scrollWidth > e.clientWidth && e.clientHeight < 25")
 
 
 def test_hostile_text_in_keys_values_and_errors_stays_text(show):

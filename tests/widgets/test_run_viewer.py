@@ -101,3 +101,11 @@ def test_a_traced_function_is_shown_like_a_run():
 def test_a_wrong_argument_is_named():
     with pytest.raises(TypeError, match="Expected a Recording, got Run"):
         RunViewer(two_runs().runs[0])
+
+
+def test_the_still_of_a_step_does_not_give_the_result_away():
+    g = graphs.diamond()
+    viewer = RunViewer(graphs.recorded(g.graph, (g.y, {g.x: 3.0})))
+    assert "y:0 → -9.0" in viewer.still_html()
+    viewer.step = 0
+    assert "y:0 →" not in viewer.still_html()

@@ -53,7 +53,7 @@ function aboutNode(graph, view, op) {
     ),
     h(
       "div.mg-source",
-      {},
+      { title: line },
       h("span.mg-quiet", {}, `${where}${line ? ": " : ""}`),
       h("code", {}, line),
     ),

@@ -64,7 +64,7 @@ export function makeMemoryCurve(model) {
     chart.setAttribute("viewBox", `0 0 ${alive.length} 1`);
     outline.setAttribute("d", `M0 1${heights}V1Z`);
     marker.setAttribute("x", String(step ?? alive.indexOf(peak)));
-    setChildren(words, describeMemory(memory, step));
+    setChildren(words, describeMemory(memory, step, !model.get("_run")?.steps_dropped));
   });
   return element;
 }
@@ -72,10 +72,12 @@ export function makeMemoryCurve(model) {
 /**
  * @param {Memory} memory
  * @param {number | null} step
+ * @param {boolean} hasEveryStep
  */
-function describeMemory({ alive, peak }, step) {
+function describeMemory({ alive, peak }, step, hasEveryStep) {
   const at = alive.indexOf(peak);
-  const when = at < 0 ? " after the kept steps" : ` at step ${count(at + 1)}`;
+  const afterSteps = hasEveryStep ? " after the last step" : " after the kept steps";
+  const when = at < 0 ? afterSteps : ` at step ${count(at + 1)}`;
   const now = step !== null && step < alive.length;
   return [
     now && [h("b", {}, sizeText(alive[step])), " alive · "],

@@ -2,18 +2,34 @@
 import { h, section } from "./dom.js";
 
 /**
- * Fetches beside their results, then the feeds and any error.
+ * Fetches beside their results, and any error. At a step before the last, there are none yet.
  * @param {RunData} run
- * @param {{ withFeeds: boolean }} options
+ * @param {number | null} step
  * @returns {Child[]}
  */
-export function outcomeOf(run, { withFeeds }) {
+export function outcomeOf(run, step) {
+  const headings = ["Fetches", "Result"];
+  if (step !== null && step < run.steps.length + run.steps_dropped - 1) {
+    // A bracket is the same on both sides, and a note on rows left out has no result.
+    const rows = run.rows.map(([fetch, result]) => [
+      fetch,
+      result === fetch || !result ? result : "not yet",
+    ]);
+    return [pairList("mg-results", headings, rows)];
+  }
   const errorType = h("span.mg-as-written", {}, run.error_type);
   return [
-    pairList("mg-results", ["Fetches", "Result"], run.rows),
-    withFeeds && run.feeds.length > 0 && pairList("mg-feeds", ["Feeds", "Value"], run.feeds),
+    pairList("mg-results", headings, run.rows),
     run.error && section(errorType, h("pre.mg-error", { role: "alert" }, run.error)),
   ];
+}
+
+/**
+ * @param {RunData} run
+ * @param {string} heading
+ */
+export function feedsOf(run, heading) {
+  return run.feeds.length > 0 && pairList("mg-feeds", [heading, "Value"], run.feeds);
 }
 
 /**

@@ -1,6 +1,6 @@
 // The viewer for a recording, in a notebook or in a page of its own.
 import { button, choose, count, duration, h, plural, section, setChildren, watch } from "./dom.js";
-import { outcomeOf } from "./outcome.js";
+import { feedsOf, outcomeOf } from "./outcome.js";
 import { holds, makeTimeline, nearestRun, neighbour, showRun } from "./timeline.js";
 import { Viewer } from "./viewer.js";
 
@@ -10,12 +10,22 @@ const LISTED_PER_CHIP = 12; // Any other run can be typed in, once a comparison 
 export function renderRuns({ model, el }) {
   const about = h("div.mg-outcome");
   const dropped = h("div.mg-dropped.mg-quiet");
-  watch(model, ["_run", "_other"], () => {
+  watch(model, ["_run", "_other", "step"], () => {
     const [run, other] = [model.get("_run"), model.get("_other")];
+    about.classList.toggle("mg-two-runs", Boolean(other));
     if (run && other) {
-      setChildren(about, aboutRun(model, run, "A: run"), h("hr"), aboutRun(model, other, "B: run"));
+      // The feeds come last, so that both runs' results are in sight together.
+      setChildren(
+        about,
+        [aboutRun(model, run, "A: run"), outcomeOf(run, null), h("hr")],
+        [aboutRun(model, other, "B: run"), outcomeOf(other, null)],
+        [feedsOf(run, "Feeds of A"), feedsOf(other, "Feeds of B")],
+      );
+    } else if (run) {
+      const outcome = outcomeOf(run, model.get("step"));
+      setChildren(about, aboutRun(model, run, "Run"), outcome, feedsOf(run, "Feeds"));
     } else {
-      setChildren(about, run && aboutRun(model, run, "Run"));
+      setChildren(about);
     }
   });
   watch(model, ["_timeline"], () => {
@@ -45,15 +55,12 @@ function aboutRun(model, run, heading) {
   );
   const counts = `${plural(ran, "node")} ran`;
   const asWritten = optimised > 0 && `; as written it is ${count(ran + optimised)}`;
-  return [
-    section(
-      `${heading} ${count(run.index)}`,
-      h("div", {}, run.where),
-      h("div.mg-quiet", {}, `${duration(run.seconds)} · ${plan} · ${owner}`),
-      (asWritten || model.get("_other")) && h("div.mg-counts", {}, counts, asWritten),
-    ),
-    outcomeOf(run, { withFeeds: true }),
-  ];
+  return section(
+    `${heading} ${count(run.index)}`,
+    h("div", {}, run.where),
+    h("div.mg-quiet", {}, `${duration(run.seconds)} · ${plan} · ${owner}`),
+    (asWritten || model.get("_other")) && h("div.mg-counts", {}, counts, asWritten),
+  );
 }
 
 /**

@@ -1,17 +1,64 @@
 // The picture on screen as a file.
 import { h, svg } from "./dom.js";
+import { keySample, legendKeys } from "./legend.js";
 
 /** @import { Drawing } from "./drawing.js" */
 
+const NARROWEST_LEGEND = 340;
+const LEGEND_MARGIN = 12;
+const LEGEND_LINE = 22;
+const LEGEND_LETTER = 6.5; // pixels, with some to spare
+
 /**
  * @param {Drawing} drawing
+ * @param {View} view
+ * @param {string} caption of the step shown, if any
  * @param {string} css
  */
-export function saveSvg(drawing, css) {
+export function saveSvg(drawing, view, caption, css) {
   const copy = /** @type {SVGSVGElement} */ (drawing.svg.cloneNode(true));
   copy.removeAttribute("style");
+  // The path is that of whichever node the pointer crossed on its way to the menu.
+  for (const each of copy.querySelectorAll(".mg-on-path")) each.classList.remove("mg-on-path");
+  if (!view.blank) addLegend(copy, view, caption);
   copy.prepend(svg("style", {}, css));
   download("graph.svg", "image/svg+xml", new XMLSerializer().serializeToString(copy));
+}
+
+/**
+ * Make the picture taller, and write the legend and the caption under it.
+ * @param {SVGSVGElement} picture
+ * @param {View} view
+ * @param {string} caption
+ */
+function addLegend(picture, view, caption) {
+  const { x, y, width: ownWidth, height: ownHeight } = picture.viewBox.baseVal;
+  const width = Math.max(ownWidth, NARROWEST_LEGEND);
+  const room = width - 2 * LEGEND_MARGIN;
+  const legend = svg("g", { transform: `translate(${x + LEGEND_MARGIN} ${y + ownHeight + 10})` });
+  const keys = legendKeys(view);
+  if (view.seconds) keys.unshift({ look: "slowest", mark: "", words: "slowest" });
+  let [left, top] = [0, 0];
+  for (const key of keys) {
+    const length = 42 + key.words.length * LEGEND_LETTER;
+    if (left && left + length > room) [left, top] = [0, top + LEGEND_LINE];
+    const words = svg("text", { class: "mg-words", x: 32, y: 11 }, key.words);
+    legend.append(svg("g", { transform: `translate(${left} ${top})` }, keySample(key), words));
+    left += length;
+  }
+  const letters = Math.floor(room / LEGEND_LETTER);
+  const lines = caption.match(new RegExp(`.{1,${letters}}(?= |$)|.{${letters}}`, "g")) ?? [];
+  for (const line of lines) {
+    top += LEGEND_LINE;
+    legend.append(svg("text", { class: "mg-words", y: top + 11 }, line.trim()));
+  }
+  picture.append(legend);
+  const height = ownHeight + top + LEGEND_LINE + LEGEND_MARGIN;
+  picture.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
+  for (const each of [picture, picture.querySelector(".mg-paper")]) {
+    each?.setAttribute("width", String(width));
+    each?.setAttribute("height", String(height));
+  }
 }
 
 /**

@@ -21,8 +21,8 @@ export class Stepper {
       play,
       button("Step ›", "One step forward (.)", () => this.move(1)),
     );
-    const caption = h("output");
-    this.element = h("div.mg-stepper.mg-row", {}, controls, slider, caption);
+    this.caption = h("output");
+    this.element = h("div.mg-stepper.mg-row", {}, controls, slider, this.caption);
     watch(model, ["_run", "_other", "step", "playing"], () => {
       const run = model.get("_run");
       this.element.hidden = !run || run.is_plan || Boolean(model.get("_other"));
@@ -31,7 +31,7 @@ export class Stepper {
       slider.max = String(this.length);
       slider.value = String(model.get("step") ?? this.length);
       play.textContent = model.get("playing") ? "Pause" : "Play";
-      setChildren(caption, run && this.describe(run));
+      setChildren(this.caption, run && this.describe(run));
       this.stop();
       if (model.get("playing")) this.timer = setTimeout(() => this.move(1), STEP_MILLISECONDS);
     });

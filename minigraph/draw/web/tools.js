@@ -69,9 +69,13 @@ function moreMenu(viewer) {
     button("Unfold all", null, () => choose(model, { unfolded: allGroups() })),
     button("Fold all", null, () => choose(model, { unfolded: [] })),
   ];
-  const css = model.get("_picture_css");
+  const savePicture = () => {
+    const { drawing, view, stepper } = viewer;
+    const caption = view.step === null ? "" : (stepper.caption.textContent ?? "");
+    if (drawing) saveSvg(drawing, view, caption, model.get("_picture_css"));
+  };
   const saving = [
-    button("Save as SVG", null, () => viewer.drawing && saveSvg(viewer.drawing, css)),
+    button("Save as SVG", null, savePicture),
     button("Save as DOT", null, () => viewer.drawing && saveDot(viewer.drawing, viewer.view)),
   ];
   watch(model, ["_graph", "_picture", "shapes"], () => {
