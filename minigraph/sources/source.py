@@ -123,7 +123,10 @@ class Source(Hook):
                 listener.on_run_ended(event)
             self._last_event = perf_counter()
         for callback in self.after_run:
-            callback()
+            self.call_subscriber(callback)
+
+    def call_subscriber(self, callback: Callable[[], None]) -> None:
+        callback()
 
     def _advance_clock(self, now: float) -> float:
         """Add the time since the last event was dealt with, and return it.

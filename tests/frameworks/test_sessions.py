@@ -295,3 +295,12 @@ def test_the_viewer_and_its_page(tf, graph):
     assert RunViewer(recording).run is not None
     page = to_html(recording)
     assert "optimised" in page and "InvalidArgumentError" in page
+
+
+def test_a_subscriber_that_fails_is_named_and_the_recording_goes_on(tf, capsys):
+    with tf.Graph().as_default(), record(engine=tf) as recording:
+        recording.subscribe(lambda: 1 / 0)
+        assert [tf.Session().run(tf.constant(n)) for n in (1, 2)] == [1, 2]
+    assert recording.counts.runs == 2
+    errors = capsys.readouterr().err
+    assert errors.count("subscribe raised ZeroDivisionError") == 2 and "internals" not in errors

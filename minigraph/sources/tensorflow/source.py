@@ -1,6 +1,7 @@
 """A source that turns what the real TensorFlow does into events."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from typing import Self
 
 import tensorflow as tf
@@ -69,6 +70,13 @@ class TensorFlowSource(Source):
         except LookupError as error:
             raise RuntimeError(cannot_watch(error)) from None
         return super().start()
+
+    def call_subscriber(self, callback: Callable[[], None]) -> None:
+        """Its failure must neither change the program's run nor be blamed on TensorFlow."""
+        try:
+            callback()
+        except Exception as error:
+            print(f"minigraph: a function given to subscribe raised {error!r}.", file=sys.stderr)
 
     def stop(self) -> None:
         try:
