@@ -145,13 +145,13 @@ def seconds_each(work: Work, calls: int) -> float:
     return (perf_counter() - start) / calls
 
 
-def take_turns(contestants: dict[Any, Work], turns: int = TURNS) -> dict[Any, list[float]]:
+def take_turns(contestants: dict[Any, Work]) -> dict[Any, list[float]]:
     calls = {}
     for name, work in contestants.items():
         work()
         calls[name] = max(1, round(SECONDS_PER_TURN / seconds_each(work, 2)))
     times: dict[Any, list[float]] = {name: [] for name in contestants}
-    for _ in range(turns):
+    for _ in range(TURNS):
         for name, work in contestants.items():
             # Nobody pays for the garbage of the one before, or for its threads still spinning.
             gc.collect()
@@ -179,7 +179,7 @@ def speed() -> None:
     for row in ROWS:
         prepared = {name: row.prepare(engine) for name, engine in engines.items()}
         contestants = {name: work for name, work in prepared.items() if work}
-        times = take_turns(contestants, 3 if row.prepare is importing else TURNS)
+        times = take_turns(contestants)
         ours = times["minigraph"]
         faster = ratio(times["tensorflow"], ours) if "tensorflow" in times else None
         slower = ratio(ours, times["numpy"]) if "numpy" in times else None
