@@ -1,6 +1,7 @@
 """Every test starts as a new program does: eager, with an empty default graph and no hook."""
 
 import os
+import signal
 
 import pytest
 
@@ -24,6 +25,14 @@ def tf():
     """TensorFlow 1's names, in graph mode."""
     v1.disable_v2_behavior()
     return v1
+
+
+@pytest.fixture
+def ctrl_c_works():
+    """A shell starts its background jobs with Ctrl-C ignored."""
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, previous)
 
 
 ENGINE = {"compat", "conformance", "core", "data", "ops", "optimise", "support", "tracing", "train"}

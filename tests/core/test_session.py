@@ -70,7 +70,7 @@ def test_threads_lose_no_update_and_mix_up_no_result(tf):
         assert set(sess.run(count)) == {4000}
 
 
-def test_ctrl_c_in_an_endless_loop_leaves_the_session_usable(tf):
+def test_ctrl_c_in_an_endless_loop_leaves_the_session_usable(tf, ctrl_c_works):
     count, running = tf.Variable(0), threading.Event()
 
     def body(i):
@@ -82,13 +82,11 @@ def test_ctrl_c_in_an_endless_loop_leaves_the_session_usable(tf):
         signal.raise_signal(signal.SIGINT)
 
     endless, step = tf.while_loop(lambda i: True, body, [0]), count.assign_add(1)
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with tf.Session() as sess:
         sess.run(count.initializer)
         threading.Thread(target=press_ctrl_c).start()
         with pytest.raises(KeyboardInterrupt):
             sess.run(endless)
-        signal.signal(signal.SIGINT, previous)
         before = sess.run(count)
         assert sess.run(step) == before + 1
 

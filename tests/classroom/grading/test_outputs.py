@@ -136,14 +136,6 @@ def test_the_default_jobs_respect_a_containers_quota(grade, monkeypatch):
     assert used == [1]
 
 
-@pytest.fixture
-def ctrl_c_works():
-    """A shell starts its background jobs with Ctrl-C ignored."""
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, previous)
-
-
 def test_ctrl_c_waits_until_the_files_are_replaced(ctrl_c_works):
     done = []
     with pytest.raises(KeyboardInterrupt), uninterrupted():
